@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 BATCH = 512
+DRAWS = 16_000_000  # A third more than the lifter takes.
 FOLDER = Path(__file__).parent.parent / "build/mlps"
 
 
@@ -109,7 +110,6 @@ def in_onnx_runtime(layers):
 
 if __name__ == "__main__":
     from fastpose.io import read_motions
-    from fastpose.training.lifter import DRAWS
 
     data, width, *draws = sys.argv[1:]
     start = time.process_time()

@@ -85,7 +85,7 @@ def test_training(data, benchmark, report, errors):
 
 @pytest.mark.parametrize("passes", [1, 2])
 def test_peer_accuracy(benchmark, report, errors, peer, passes):
-    """With two passes the MLP also sees the mirror image, as the lifter does, at twice the cost."""
+    """With two passes the MLP also sees the mirror image, at twice the cost."""
 
     def lift(keypoints, camera):
         X, turns = fastpose.KeypointFeatures(LIMB_JOINTS, camera)._describe(keypoints)

@@ -14,9 +14,15 @@ def surface(rng, n=3000):
     return X, (points + rng.normal(0, 0.02, points.shape)).reshape(n, 2, 2)
 
 
-@pytest.fixture(scope="module")
-def fitted():
-    cascade = GroupCascadeRegressor(n_stages=3, n_draws=150_000, batch_size=256, random_state=0)
+#: The surface's symmetry: the first two features trade places, and the last changes sign, as does its target.
+MIRROR = [[[1, 1], [0, 1], [2, 1], [3, 1], [4, -1]], [[0, 1], [1, 1], [2, 1], [3, -1]]]
+
+
+@pytest.fixture(scope="module", params=[None, MIRROR], ids=["plain", "symmetric"])
+def fitted(request):
+    cascade = GroupCascadeRegressor(
+        n_stages=3, n_draws=150_000, batch_size=256, random_state=0, mirror=request.param
+    )
     return cascade.fit(*surface(np.random.default_rng(1)))
 
 
@@ -35,14 +41,16 @@ def oracle(arrays, X):
 
     for x in X:
         state = wide("embedding", (x - arrays["mean"]) * arrays["gain"]).reshape(-1, 16)
-        for stage, group in enumerate(arrays["groups"]):
-            seen = state[group].ravel() / np.sqrt(np.mean(state[group] ** 2))
-            scores = affine("gates", stage, seen)
-            *best, left_out = np.argsort(-scores)[:3]
-            leads = scores[best] - scores[left_out]
-            for cluster, lead in zip(best, leads, strict=True):
-                correction = affine("experts", 32 * stage + cluster, seen)
-                state[group] += lead / (1 + leads.sum()) * correction.reshape(4, 16)
+        for stage, groups in enumerate(arrays["groups"]):
+            before = state.copy()
+            for group in groups.reshape(-1, 4):
+                seen = before[group].ravel() / np.sqrt(np.mean(before[group] ** 2))
+                scores = affine("gates", stage, seen)
+                *best, left_out = np.argsort(-scores)[:3]
+                leads = scores[best] - scores[left_out]
+                for cluster, lead in zip(best, leads, strict=True):
+                    correction = affine("experts", 32 * stage + cluster, seen)
+                    state[group] += lead / (1 + leads.sum()) * correction.reshape(4, 16)
         yield wide("readout", state.ravel())[: arrays["outputs"]]
 
 
@@ -57,7 +65,7 @@ def test_the_runtime_matches_the_oracle(fitted, rng):
 @pytest.mark.kernel
 def test_it_learns_what_no_linear_map_can(fitted, rng):
     X, Y = surface(rng)
-    assert np.linalg.norm(fitted.predict(X) - Y, axis=-1).mean() < 0.05  # The noise alone gives 0.025.
+    assert np.linalg.norm(fitted.predict(X) - Y, axis=-1).mean() < 0.04  # The noise alone gives 0.025.
 
 
 @pytest.mark.kernel
@@ -73,9 +81,24 @@ def test_radii_hold_nine_training_points_in_ten(fitted):
 
 
 def test_predictions_are_continuous_across_clusters(fitted):
-    """A jump would not shrink with the step; a slope does, down to the inputs' rounding."""
+    """A jump would not shrink with the step; a slope does, down to the inputs' rounding. The line passes the mean."""
     coarse, fine = (fitted.predict(np.linspace(-np.ones(5), np.ones(5), n)) for n in (500, 50_000))
-    assert np.abs(np.diff(fine, axis=0)).max() < 0.4 * np.abs(np.diff(coarse, axis=0)).max()
+    assert np.abs(np.diff(fine, axis=0)).max() < 0.5 * np.abs(np.diff(coarse, axis=0)).max() < 0.04
+
+
+@pytest.mark.kernel
+def test_a_mirror_holds_even_where_the_data_breaks_it(rng):
+    X, Y = rng.normal(1, [1, 2, 3], (500, 3)), rng.normal(1, 1, (500, 2, 2))
+    mirror = [[[1, -1], [0, -1], [2, 1]], [[2, -1], [3, 1], [0, -1], [1, 1]]]
+    parts, groups = [[0], [0, 2], [1, 2], [0, 1, 2]], [[0, 4, 1, 3], [2, 3, 5, 7]]
+    cascade = GroupCascadeRegressor(parts, groups, 3, 20_000, random_state=0, mirror=mirror).fit(
+        X, Y + X[:, :2, None]
+    )
+    points, radii = cascade.predict(X, return_radius=True)
+    others, other_radii = cascade.predict(X[:, [1, 0, 2]] * [-1, -1, 1], return_radius=True)
+    assert points.std(axis=0).min() > 0.1
+    np.testing.assert_allclose(others[:, ::-1] * [-1, 1], points, atol=0.01)
+    np.testing.assert_allclose(other_radii[:, ::-1], radii, rtol=0.01)
 
 
 def test_units_do_not_matter(rng):
@@ -97,7 +120,13 @@ def test_it_saves_loads_and_pickles(fitted, rng, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("groups", np.int32([[0, 1, 2, 9]] * 3)), ("parts", 5), ("outputs", 200), ("inputs", 6)],
+    [
+        ("groups", np.int32([[0, 1, 2, 9]] * 3)),
+        ("groups", np.zeros((3, 5), np.int32)),
+        ("parts", 5),
+        ("outputs", 200),
+        ("inputs", 6),
+    ],
 )
 def test_an_inconsistent_model_is_refused(fitted, name, value, tmp_path):
     (tmp_path / "bad.fastpose").write_bytes(persistence.pack({**fitted._contents(), name: value}).to_bytes())
@@ -111,6 +140,10 @@ def test_an_inconsistent_model_is_refused(fitted, name, value, tmp_path):
         ({"parts": [[0], [1], [2], [7]]}, "indices below 5"),
         ({"groups": [[0, 1, 1, 2]]}, "4 different parts"),
         ({"groups": [[0, 1, 2, 4]]}, "does not exist"),
+        ({"groups": [[0, 1, 2, 8]], "mirror": MIRROR}, "does not exist"),
+        ({"mirror": MIRROR[::-1]}, "5 features and 4 targets"),
+        ({"mirror": [[[1, 1]] * 5, MIRROR[1]]}, "in pairs"),
+        ({"mirror": [MIRROR[0], [[0, 1], [2, 1], [1, 1], [3, 1]]]}, "each point whole"),
         ({"point_weights": [1, 2, 3]}, "2 numbers"),
         ({"n_draws": 0}, "n_draws"),
     ],

@@ -39,6 +39,9 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
     parts : for each part, the indices of its features; at least four parts. By default there are
         four, each of which sees every feature.
     groups : groups of four parts, which the stages take in turn. By default, neighbours in `parts`.
+    mirror : a symmetry of the problem, as two lists of (index, sign): where a mirror takes each feature from,
+        and each target. Part `len(parts) + i` is then the mirror image of part `i`, each stage also serves
+        its group's mirror image, and mirrored features give the mirrored targets.
     n_stages : how many dictionaries a prediction passes through.
     n_draws : how many samples training sees, passing over the data as often as that takes.
     point_weights : how much each target point counts; equally by default.
@@ -66,6 +69,7 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
         learning_rate: float = 1.5e-3,
         weight_decay: float = 0.3,
         random_state: Any = None,
+        mirror: Sequence[Sequence[Sequence[int]]] | None = None,
     ) -> None:
         self.parts = parts
         self.groups = groups
@@ -76,6 +80,7 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
         self.random_state = random_state
+        self.mirror = mirror
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "GroupCascadeRegressor":
         """Fits (n, features) to (n, points, coordinates), or to (n, targets) that count one by one."""
@@ -110,15 +115,18 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
         weights = np.ones(n_points) if self.point_weights is None else np.asarray(self.point_weights, float)
         if weights.shape != (n_points,) or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
             raise ValueError(f"point_weights must be {n_points} numbers, none negative and not all zero")
-        mean, gain = X.mean(axis=0, dtype=float).astype(np.float32), (1 / _spread(X)).astype(np.float32)
-        centre = y.reshape(len(y), -1).mean(axis=0, dtype=float).astype(np.float32)
-        size = float(_spread((y.reshape(len(y), -1) - centre).ravel()))
-        parts, groups = self._structure()
+        flat = y.reshape(len(y), -1)
+        mirrors = self._mirrors(X.shape[1], flat.shape[1])
+        mean, spread = _moments(X, mirrors[0])
+        gain, centre = 1 / spread, _moments(flat, mirrors[1])[0]
+        size = float(_spread((flat - centre).ravel()))
+        parts, groups = self._structure(mirrors[0])
         trainer = _native.CascadeTrainer(
             parts,
             groups,
             weights / weights.sum(),
             point_size,
+            *mirrors,
             samples=self.n_draws,
             batch=self.batch_size,
             rate=self.learning_rate,
@@ -157,7 +165,19 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
         )
         return self
 
-    def _structure(self) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    def _mirrors(self, *sizes: int) -> list[NDArray[np.int32]]:
+        if self.mirror is None:
+            return [np.empty((0, 2), np.int32)] * 2
+        mirrors = [np.asarray(each, np.int32) for each in self.mirror]
+        if [each.shape for each in mirrors] != [(size, 2) for size in sizes] or not all(
+            np.isin(each[:, 0], range(len(each))).all() for each in mirrors
+        ):
+            raise ValueError(
+                "mirror must be two lists of (index, sign): {} features and {} targets".format(*sizes)
+            )
+        return mirrors
+
+    def _structure(self, mirror: NDArray[np.int32]) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
         """Which features each part sees, and each stage's parts."""
         features = np.arange(self.n_features_in_)
         parts: Any = [features] * _GROUP_PARTS if self.parts is None else self.parts
@@ -170,7 +190,11 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
         ):
             raise ValueError(f"each of groups must name {_GROUP_PARTS} different parts")
         seen = np.array([np.isin(features, part) for part in parts], np.uint8)
-        return seen, np.resize(np.asarray(groups, np.int32), (self.n_stages, _GROUP_PARTS))
+        stages = np.resize(np.asarray(groups, np.int32), (self.n_stages, _GROUP_PARTS))
+        if self.mirror is None:
+            return seen, stages
+        twins = (stages + len(parts)) % (2 * len(parts))
+        return np.vstack([seen, seen[:, mirror[:, 0]]]), np.hstack([stages, twins])
 
     def predict(self, X: ArrayLike, return_radius: bool = False) -> Any:
         """The targets; with `return_radius`, also (n, points) radii that hold 90% of training points."""
@@ -191,6 +215,14 @@ class GroupCascadeRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEsti
     def _from_model(self, model: ModelFile) -> None:
         _model_file.Regressor(model)
         self.model_, self.n_features_in_ = model, int(model.arrays()["inputs"])
+
+
+def _moments(values: Floats, mirror: NDArray[np.int32]) -> tuple[Floats, Floats]:
+    """The columns' means and spreads, over the rows and their mirror images."""
+    mean, spread = values.mean(axis=0, dtype=float), _spread(values)
+    if len(mirror):
+        mean, spread = (mean + mirror[:, 1] * mean[mirror[:, 0]]) / 2, (spread + spread[mirror[:, 0]]) / 2
+    return mean.astype(np.float32), spread.astype(np.float32)
 
 
 def _spread(values: Floats) -> NDArray[np.float64]:

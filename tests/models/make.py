@@ -34,6 +34,11 @@ def lifter():
     return cascade
 
 
+def symmetric():
+    mirror = [[[0, -1], [2, 1], [1, 1]], [[0, -1], [1, 1]]]
+    return GroupCascadeRegressor(n_stages=1, n_draws=20_000, random_state=0, mirror=mirror).fit(X, Y)
+
+
 def silhouette():
     views, features = random_views(MOTIONS[0].points, random_state=0), SilhouetteFeatures(0, 4, grid=2)
     masks = silhouettes(views)
@@ -66,6 +71,7 @@ MAKERS = {
     "parts": parts,
     "rvm": lambda: RelevanceVectorRegressor().fit(X, Y),
     "silhouette": silhouette,
+    "symmetric": symmetric,
     "tree": lambda: fastpose.AffinityTreeRegressor(leaf_size=15).fit(X, Y),
 }
 

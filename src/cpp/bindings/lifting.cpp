@@ -71,13 +71,15 @@ PYBIND11_MODULE(lifting, m) {
       .def("predict_with_radii", &predict_with_radii);
   py::class_<CascadeTrainer>(m, "CascadeTrainer")
       .def(py::init([](const Array<std::uint8_t>& parts, const Array<std::int32_t>& groups,
-                       const Array<float>& point_weights, Index point_size, Index samples, Index batch,
-                       float rate, float decay, std::uint64_t seed) {
-             return new CascadeTrainer({view(parts), view(groups), flat(point_weights), point_size},
+                       const Array<float>& point_weights, Index point_size,
+                       const Array<std::int32_t>& feature_mirror, const Array<std::int32_t>& target_mirror,
+                       Index samples, Index batch, float rate, float decay, std::uint64_t seed) {
+             return new CascadeTrainer({view(parts), view(groups), flat(point_weights), point_size,
+                                        view(feature_mirror), view(target_mirror)},
                                        {samples, batch, rate, decay, seed});
            }),
-           "parts"_a, "groups"_a, "point_weights"_a, "point_size"_a, "samples"_a, "batch"_a, "rate"_a,
-           "decay"_a, "seed"_a)
+           "parts"_a, "groups"_a, "point_weights"_a, "point_size"_a, "feature_mirror"_a, "target_mirror"_a,
+           "samples"_a, "batch"_a, "rate"_a, "decay"_a, "seed"_a)
       .def("learn",
            [](CascadeTrainer& trainer, const Array<float>& features, const Array<float>& targets) {
              const auto x = view(features), y = view(targets);

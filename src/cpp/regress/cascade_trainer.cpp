@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/interrupt.hpp"
 #include "base/require.hpp"
 #include "base/softmax.hpp"
+#include "regress/reflection.hpp"
 #include "runtime/cascade.hpp"
 
 namespace fastpose {
@@ -18,6 +20,7 @@ using namespace cascade;
 constexpr float kCoverage = 0.9f;                         // Of the radii.
 constexpr float kRadiusWeight = 0.1f;                     // Beside the points' own loss.
 constexpr float kWarmUp = 0.02f, kHypothesesFrom = 0.9f;  // Shares of the training.
+constexpr float kBiasSpread = 0.5f;                       // Of the embedding, at the start.
 constexpr int kHypotheses = Cascade::kHypotheses;
 
 /// A map with inputs of its own.
@@ -37,6 +40,24 @@ struct Layer : Affine {
   Whitener whitener;
 };
 
+/// What a mirror does to the features, the parts and the results. A constant or padding stays as it is.
+struct Symmetry {
+  Symmetry(const CascadeShape& shape, Index width, Index result_width)
+      : features(shape.parts.cols + 1, shape.feature_mirror),
+        state(width + 1),
+        results(result_width, shape.target_mirror) {
+    std::rotate(state.from.begin(), state.from.begin() + width / 2, state.from.begin() + width);
+    const Index outputs = shape.target_mirror.rows, size = shape.point_size;
+    for (Index i = 0; i < outputs; ++i) {
+      require(results.from[i] / size == results.from[i - i % size] / size,
+              "a mirror must keep each point whole");
+      results.from[outputs + i / size] = outputs + results.from[i] / size;  // The point's radius.
+    }
+  }
+
+  Reflection features, state, results;
+};
+
 }  // namespace
 
 struct CascadeTrainer::State {
@@ -49,6 +70,7 @@ struct CascadeTrainer::State {
   Layer readout{width, round_up(outputs + points, 32), 0.1f, random};
   Layer hypotheses{width, round_up((kHypotheses - 1) * outputs + kHypotheses, 32), 0.1f, random};
   Matrix<float> embedding_gain{inputs, width};  ///< Zero where a feature does not belong to a part.
+  std::optional<Symmetry> symmetry{};
   std::vector<Stage> stages{};
   Matrix<float> state{}, slope{}, results{}, guesses{};
   Index seen = 0;
@@ -107,6 +129,12 @@ struct CascadeTrainer::State {
       embedding.weights.values[i] *= embedding_gain.values[i];
   }
 
+  void keep_symmetric() {
+    if (!symmetry) return;
+    symmetrize(embedding.weights.view(), symmetry->features, symmetry->state);
+    symmetrize(readout.weights.view(), symmetry->state, symmetry->results);
+  }
+
   double step(View<const float> features, View<const float> targets) {
     const Index rows = features.rows;
     if (state.rows != rows) {
@@ -134,13 +162,20 @@ struct CascadeTrainer::State {
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage)
       stage->backward(slope.view(), descent);
     embedding.learn(features, slope.view(), descent, embedding_gain.values);
+    keep_symmetric();
     return loss;
   }
 };
 
 CascadeTrainer::CascadeTrainer(const CascadeShape& shape, const CascadeSchedule& schedule) {
-  const auto& [parts, groups, point_weights, point_size] = shape;
-  require(groups.cols == kGroupParts, "a group has ", kGroupParts, " parts, got ", groups.cols);
+  const auto& [parts, groups, point_weights, point_size, feature_mirror, target_mirror] = shape;
+  const Index sides = feature_mirror.rows ? 2 : 1;
+  require(groups.cols == sides * kGroupParts && parts.rows % sides == 0, "a group has ", kGroupParts,
+          " parts");
+  require(
+      sides == 1 || (feature_mirror.rows == parts.cols && feature_mirror.cols == 2 &&
+                     target_mirror.cols == 2 && target_mirror.rows == std::ssize(point_weights) * point_size),
+      "a mirror needs an (index, sign) for each feature and for each target");
   require(
       std::ranges::all_of(groups.span(), [&](Index part) { return part >= 0 && part < shape.parts.rows; }),
       "a group names a part that does not exist");
@@ -162,9 +197,15 @@ CascadeTrainer::CascadeTrainer(const CascadeShape& shape, const CascadeSchedule&
         state_->embedding.weights(feature, at) *= 0.5f * std::sqrt(static_cast<float>(parts.cols) / members);
       }
   }
+  // Without a bias, a group near the mean is near zero, where scaling it to unit size magnifies any change.
+  for (Index at = 0; at < parts.rows * kPartWidth; ++at)
+    state_->embedding.bias()[at] = kBiasSpread * state_->random.normal();
   state_->mask_embedding();
+  if (sides == 2) state_->symmetry.emplace(shape, state_->width, state_->readout.weights.cols);
+  state_->keep_symmetric();
   for (Index stage = 0; stage < groups.rows; ++stage)
-    state_->stages.emplace_back(std::span(groups.row(stage), kGroupParts), state_->random);
+    state_->stages.emplace_back(View<const std::int32_t>{groups.row(stage), sides, kGroupParts},
+                                state_->random);
 }
 
 CascadeTrainer::~CascadeTrainer() = default;

@@ -11,9 +11,12 @@ namespace fastpose {
 
 struct CascadeShape {
   View<const std::uint8_t> parts;        ///< (parts, features): which features describe each part.
-  View<const std::int32_t> groups;       ///< (stages, 4): the parts that each stage works on.
+  View<const std::int32_t> groups;       ///< (stages, 4 or 8): the parts that each stage works on.
   std::span<const float> point_weights;  ///< How much each target point counts.
   Index point_size;                      ///< Coordinates in a point.
+  /// Empty, or a row of (from, sign) for each feature and each target, as in Reflection. The second half
+  /// of the parts are then the mirror images of the first, and each stage has two groups.
+  View<const std::int32_t> feature_mirror, target_mirror;
 };
 
 struct CascadeSchedule {

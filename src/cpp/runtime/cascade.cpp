@@ -36,14 +36,13 @@ void quantize_small(const float* group, std::int16_t* fixed) {
                 simd::convert<std::int16_t>((simd::Ints)(simd::load(group + i) * kInputSteps + kRounder)));
 }
 
-/// The start of a row's scratch space; the parts' descriptions follow it.
-struct alignas(kAlignment) Row {
+/// One row's passage through a stage, for one of the stage's groups.
+struct alignas(kAlignment) Visit {
   std::int16_t group[kGroupWidth];
   float scores[kClusters];
   Choice choice;
-  Row* next;
-
-  float* state() { return reinterpret_cast<float*>(this + 1); }
+  float* parts[kGroupParts];
+  Visit* next;
 };
 
 }  // namespace
@@ -55,7 +54,8 @@ struct Cascade::Layers {
   Index parts = model.integer("parts", kGroupParts, kMostInputs / kPartWidth),
         width = round_up(parts * kPartWidth, kTile);
   Tensor<float> mean = model.get<float>("mean", {inputs}), gain = model.get<float>("gain", {inputs});
-  View<const std::int32_t> groups = model.indices("groups", {ModelFile::kAny, kGroupParts}, parts).view();
+  View<const std::int32_t> groups = model.indices("groups", {ModelFile::kAny, ModelFile::kAny}, parts).view();
+  Index sides = groups.cols / kGroupParts;
   Wide embedding{model.section("embedding"), tiles(width), round_up(inputs, 8)};
   QuantizedLayers<kClusters> gates{model.section("gates"), groups.rows, kGroupWidth};
   QuantizedLayers<kGroupWidth> experts{model.section("experts"), groups.rows * kClusters, kGroupWidth};
@@ -63,74 +63,78 @@ struct Cascade::Layers {
   Index hypothesis_outputs = (kHypotheses - 1) * outputs + kHypotheses;
   Wide hypotheses{model.section("hypotheses"), tiles(hypothesis_outputs), width};
 
-  Index row_bytes = sizeof(Row) + width * sizeof(float);
-
-  Row& row(std::byte* scratch, Index index) const {
-    return *reinterpret_cast<Row*>(scratch + index * row_bytes);
-  }
-
-  void embed(const float* features, Row& row) const {
+  void embed(const float* features, float* state) const {
     alignas(kAlignment) float standard[kMostInputs];
     alignas(kAlignment) std::int16_t fixed[kMostInputs];
     const int padded = static_cast<int>(round_up(inputs, kPartWidth));
     std::fill_n(standard + padded - kPartWidth, kPartWidth, 0.f);
     for (Index i = 0; i < inputs; ++i) standard[i] = (features[i] - mean[i]) * gain[i];
     quantize(standard, padded, fixed);
-    apply(embedding, width, fixed, row.state());
+    apply(embedding, width, fixed, state);
   }
 
-  void look_at_group(Index stage, Row& row) const {
+  static void look_at_group(float* state, const std::int32_t* members, Visit& visit) {
     alignas(kAlignment) float group[kGroupWidth];
-    gather_group(row.state(), groups.row(stage), group);
-    quantize_small(group, row.group);
+    gather_group(state, members, group);
+    quantize_small(group, visit.group);
+    for (int i = 0; i < kGroupParts; ++i) visit.parts[i] = state + members[i] * kPartWidth;
   }
 
-  void score_clusters(Index stage, Row& row) const {
-    gates.apply(stage, row.group, [&](int at, simd::Floats values) { simd::store(row.scores + at, values); });
+  void score_clusters(Index stage, Visit& visit) const {
+    gates.apply(stage, visit.group,
+                [&](int at, simd::Floats values) { simd::store(visit.scores + at, values); });
   }
 
-  /// Adds each row's correction from its cluster of this rank. Rows that share a cluster go together.
-  void correct(Index stage, int rank, std::byte* scratch, Index rows) const {
+  /// Adds each visit's correction from its cluster of this rank. Visits that share a cluster go together.
+  void correct(Index stage, int rank, std::span<Visit> visits) const {
     static_assert(kClusters <= 32);
-    Row* first[kClusters] = {};
+    Visit* first[kClusters] = {};
     std::uint32_t used = 0;
-    for (Index r = 0; r < rows; ++r) {
-      const int cluster = row(scratch, r).choice.cluster[rank];
-      row(scratch, r).next = std::exchange(first[cluster], &row(scratch, r));
+    for (Visit& visit : visits) {
+      const int cluster = visit.choice.cluster[rank];
+      visit.next = std::exchange(first[cluster], &visit);
       used |= 1u << cluster;
     }
-    const std::int32_t* group = groups.row(stage);
     for (; used; used &= used - 1)
-      for (Row* member = first[std::countr_zero(used)]; member; member = member->next) {
+      for (Visit* member = first[std::countr_zero(used)]; member; member = member->next) {
         const float weight = member->choice.weight[rank];
         experts.apply(stage * kClusters + std::countr_zero(used), member->group,
                       [&](int at, simd::Floats correction) {
-                        float* part = member->state() + group[at / kPartWidth] * kPartWidth + at % kPartWidth;
+                        float* part = member->parts[at / kPartWidth] + at % kPartWidth;
                         simd::store(part, simd::load(part) + weight * correction);
                       });
       }
   }
 
-  // One short step at a time over all the rows, so that the processor overlaps their waits.
-  void run(View<const float> features, std::byte* scratch) const {
+  /// Returns the rows' final descriptions. It takes one short step at a time over all the rows, so that
+  /// the processor overlaps their waits.
+  View<float> run(View<const float> features, std::byte* scratch) const {
     const Index rows = features.rows;
-    for (Index r = 0; r < rows; ++r) embed(features.row(r), row(scratch, r));
+    const std::span visits(reinterpret_cast<Visit*>(scratch), rows * sides);
+    const View<float> states{reinterpret_cast<float*>(scratch + visits.size_bytes()), rows, width};
+    for (Index r = 0; r < rows; ++r) embed(features.row(r), states.row(r));
     for (Index stage = 0; stage < groups.rows; ++stage) {
-      for (Index r = 0; r < rows; ++r) look_at_group(stage, row(scratch, r));
-      for (Index r = 0; r < rows; ++r) score_clusters(stage, row(scratch, r));
-      for (Index r = 0; r < rows; ++r) row(scratch, r).choice = choose(row(scratch, r).scores);
-      for (int rank = 0; rank < kBlend; ++rank) correct(stage, rank, scratch, rows);
+      for (Index r = 0; r < rows; ++r)
+        for (Index side = 0; side < sides; ++side)
+          look_at_group(states.row(r), &groups(stage, side * kGroupParts), visits[r * sides + side]);
+      for (Visit& visit : visits) score_clusters(stage, visit);
+      for (Visit& visit : visits) visit.choice = choose(visit.scores);
+      for (int rank = 0; rank < kBlend; ++rank) correct(stage, rank, visits);
     }
+    return states;
   }
 
-  void read(const Wide& map, Index count, Row& row, float* values) const {
+  void read(const Wide& map, Index count, const float* state, float* values) const {
     alignas(kAlignment) std::int16_t fixed[kMostInputs];
-    quantize(row.state(), static_cast<int>(width), fixed);
+    quantize(state, static_cast<int>(width), fixed);
     apply(map, count, fixed, values);
   }
 };
 
 Cascade::Cascade(const ModelFile& model) : layers_(new Layers{model}) {
+  const Index members = layers_->groups.cols;
+  require(members == kGroupParts || members == 2 * kGroupParts, "the model's groups have ", members,
+          " parts");
   require(outputs() % points() == 0, "the model's targets do not divide into its points");
 }
 
@@ -139,7 +143,11 @@ Index Cascade::inputs() const { return layers_->inputs; }
 Index Cascade::outputs() const { return layers_->outputs; }
 Index Cascade::points() const { return layers_->points; }
 
-Index Cascade::scratch_bytes() const { return layers_->row_bytes; }
+bool Cascade::is_symmetric() const { return layers_->sides == 2; }
+
+Index Cascade::scratch_bytes() const {
+  return layers_->sides * sizeof(Visit) + layers_->width * sizeof(float);
+}
 
 void Cascade::predict(const float* features, float* targets, std::byte* scratch) const noexcept {
   float result[2 * kMostTargets];
@@ -149,10 +157,10 @@ void Cascade::predict(const float* features, float* targets, std::byte* scratch)
 
 void Cascade::predict_rows(View<const float> features, View<float> results,
                            std::byte* scratch) const noexcept {
-  layers_->run(features, scratch);
+  const View<float> states = layers_->run(features, scratch);
   for (Index r = 0; r < features.rows; ++r) {
     alignas(kAlignment) float values[2 * kMostTargets + kTile];
-    layers_->read(layers_->readout, results.cols, layers_->row(scratch, r), values);
+    layers_->read(layers_->readout, results.cols, states.row(r), values);
     std::fill_n(values + results.cols, kPartWidth, 0.f);
     for (Index i = outputs(); i < results.cols; i += simd::kLanes<float>)
       simd::store(values + i, simd::exp(simd::load(values + i)));
@@ -162,9 +170,9 @@ void Cascade::predict_rows(View<const float> features, View<float> results,
 
 void Cascade::hypotheses(const float* features, float* offsets, float* chances,
                          std::byte* scratch) const noexcept {
-  layers_->run({features, 1, inputs()}, scratch);
+  const View<float> state = layers_->run({features, 1, inputs()}, scratch);
   alignas(kAlignment) float values[kHypotheses * kMostTargets];
-  layers_->read(layers_->hypotheses, layers_->hypothesis_outputs, layers_->row(scratch, 0), values);
+  layers_->read(layers_->hypotheses, layers_->hypothesis_outputs, state.data, values);
   std::copy_n(values, (kHypotheses - 1) * outputs(), std::fill_n(offsets, outputs(), 0.f));
   softmax({values + (kHypotheses - 1) * outputs(), kHypotheses}, chances);
 }

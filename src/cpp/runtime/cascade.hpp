@@ -7,6 +7,7 @@ namespace fastpose {
 /// A cascade of group dictionaries. The features become a description of each part; each stage takes
 /// one group of parts, blends the linear corrections of that group's best clusters, and adds them to
 /// the group. The targets, which are points, are read from the final descriptions.
+/// In a symmetric cascade, each stage applies its one dictionary to a group and to that group's mirror image.
 class Cascade final : public Regressor {
  public:
   static constexpr int kHypotheses = 4;
@@ -18,6 +19,8 @@ class Cascade final : public Regressor {
   Index inputs() const override;
   Index outputs() const override;
   Index points() const;
+  /// Whether mirrored features give the mirrored targets.
+  bool is_symmetric() const;
   Index scratch_bytes() const override;
   void predict(const float* features, float* targets, std::byte* scratch) const noexcept override;
 

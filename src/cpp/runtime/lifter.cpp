@@ -13,8 +13,6 @@ namespace fastpose {
 namespace {
 
 constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
-/// The radii were learnt for one view; on unseen subjects the mean of two misses by this much less.
-constexpr float kGainOfTwoViews = 0.97f;
 
 }  // namespace
 
@@ -39,31 +37,32 @@ Lifter::Lifter(std::shared_ptr<const LifterModel> model, const Camera& camera, f
       camera_(camera),
       scale_(height > 0 ? height / kDefaultHeight : 1),
       size_sigma_(height > 0 ? kKnownSizeSigma : kUnknownSizeSigma),
+      views_(model_->cascade_ && model_->cascade_->is_symmetric() ? 1 : 2),
       people_(kBatch),
-      features_(2 * kBatch, kKeypointFeatures),
-      results_(2 * kBatch, 4 * kPoints, kNaN),
-      scratch_(model_->regressor_->scratch_bytes() * (model_->cascade_ ? 2 * kBatch : 1)) {
+      features_(views_ * kBatch, kKeypointFeatures),
+      results_(views_ * kBatch, 4 * kPoints, kNaN),
+      scratch_(model_->regressor_->scratch_bytes() * (model_->cascade_ ? features_.rows : 1)) {
   require(height == 0 || (height >= 0.3f && height <= 3),
           "the person's height is in metres, from 0.3 to 3; got ", height);
 }
 
 void Lifter::regress() noexcept {
-  const View<const float> features{features_.row(0), 2 * queued_, features_.cols};
+  const View<const float> features{features_.row(0), views_ * queued_, features_.cols};
   if (model_->cascade_) return model_->cascade_->predict_rows(features, results_.view(), scratch_.data());
   for (Index row = 0; row < features.rows; ++row)
     model_->regressor_->predict(features.row(row), results_.row(row), scratch_.data());
 }
 
-// The mean of the estimates for the person and for their mirror image: exactly symmetric, and more
-// accurate than either.
+// A model that is not symmetric is made so by the mean of its answers for the person and their mirror image.
 Lifter::Estimate Lifter::estimate(Index person) const noexcept {
-  Estimate both[2];
-  std::memcpy(static_cast<void*>(both), results_.row(2 * person), sizeof both);
-  auto& [estimate, other] = both;
+  Estimate estimate, other;
+  std::memcpy(static_cast<void*>(&estimate), results_.row(views_ * person), sizeof estimate);
+  if (views_ == 1) return estimate;
+  std::memcpy(static_cast<void*>(&other), results_.row(2 * person + 1), sizeof other);
   for (int point = 0; point < kPoints; ++point) {
     const Vec3 reflected = other.body[kMirror[point]];
     estimate.body[point] = midpoint(estimate.body[point], {-reflected.x, reflected.y, reflected.z});
-    estimate.radii[point] = kGainOfTwoViews * 0.5f * (estimate.radii[point] + other.radii[kMirror[point]]);
+    estimate.radii[point] = 0.5f * (estimate.radii[point] + other.radii[kMirror[point]]);
   }
   return estimate;
 }
@@ -91,8 +90,8 @@ bool Lifter::queue(const Keypoints& keypoints, Pose& pose) noexcept {
     pose = missing_pose();
     return false;
   }
-  std::ranges::copy(features, features_.row(2 * queued_));
-  std::ranges::copy(mirrored(features), features_.row(2 * queued_ + 1));
+  std::ranges::copy(features, features_.row(views_ * queued_));
+  if (views_ == 2) std::ranges::copy(mirrored(features), features_.row(2 * queued_ + 1));
   ++queued_;
   return true;
 }

@@ -67,9 +67,10 @@ class Lifter {
   std::shared_ptr<const LifterModel> model_;
   Camera camera_;
   float scale_, size_sigma_;
+  int views_;  ///< Rows a person: as seen, and in a mirror unless the model is symmetric.
   std::vector<Person> people_;
   Index queued_ = 0;
-  Matrix<float> features_, results_;  ///< Two rows a person: as seen, and in a mirror.
+  Matrix<float> features_, results_;
   Buffer<std::byte> scratch_;
 };
 

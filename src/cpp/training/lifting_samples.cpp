@@ -32,7 +32,7 @@ bool draw_sample(std::span<const Body> bodies, Random& random, float* features, 
                                                  : Detector::kWithoutConfidence;
   // Keypoints with confidences come from pictures of people; the others may be a rig's.
   const bool typical = random.chance(detector == Detector::kWithConfidence ? 0.8 : 0.25);
-  Body body = vary_pose(bodies, random.below(std::ssize(bodies)), typical, random), seen;
+  Body body = vary_pose(bodies, random.below(std::ssize(bodies)), typical, true, random), seen;
   const Mat3 view = random_view(random);
   const float distance =
       1 / (random.chance(0.9) ? random.uniform(1 / 10., 1 / 2.3) : random.uniform(1 / 60., 1 / 1.4));

@@ -31,6 +31,10 @@ Bones bones_of(const Body& body, Random& random) {
   return bones;
 }
 
+Bones any_bones(std::span<const Body> bodies, Random& random) {
+  return bones_of(bodies[random.below(std::ssize(bodies))], random);
+}
+
 /// Rows: left, up, forwards.
 Mat3 frame(Vec3 left, Vec3 up) {
   const Vec3 y = unit(up), z = unit(cross(left, y));
@@ -38,6 +42,8 @@ Mat3 frame(Vec3 left, Vec3 up) {
 }
 Mat3 chest_frame(const Bones& bones) { return frame(bones[kLeftShoulder], bones[kSpine] + bones[kThorax]); }
 Mat3 hip_frame(const Bones& bones) { return frame(bones[kLeftHip], bones[kSpine]); }
+
+Mat3 heading_frame(const Bones& bones) { return frame(bones[kLeftHip] + bones[kLeftShoulder], {0, 1, 0}); }
 
 void turn(Bones& bones, Points points, const Mat3& rotation) {
   for (int point : points) bones[point] = rotation * bones[point];
@@ -49,13 +55,23 @@ void borrow(Bones& bones, Points points, const Bones& donor, Mat3 (*frame_of)(co
 }
 
 void borrow_limbs(Bones& bones, std::span<const Body> bodies, Random& random) {
-  const auto donor = [&] { return bones_of(bodies[random.below(std::ssize(bodies))], random); };
   if (random.chance(0.15)) {
-    const Bones other = donor();
+    const Bones other = any_bones(bodies, random);
     for (const auto& arm : kArms) borrow(bones, arm, other, chest_frame);
   }
-  if (random.chance(0.1)) borrow(bones, kArms[random.below(2)], donor(), chest_frame);
-  if (random.chance(0.08)) borrow(bones, kLegs[random.below(2)], donor(), hip_frame);
+  if (random.chance(0.1)) borrow(bones, kArms[random.below(2)], any_bones(bodies, random), chest_frame);
+  if (random.chance(0.08)) borrow(bones, kLegs[random.below(2)], any_bones(bodies, random), hip_frame);
+}
+
+/// Captured motion is mostly mild. Leaning each bone away from where another pose has it leads further out.
+void embolden(Bones& bones, std::span<const Body> bodies, Random& random) {
+  if (random.chance(0.3)) borrow(bones, kUpperBody, any_bones(bodies, random), heading_frame);
+  if (random.chance(0.5)) return;
+  const Bones other = any_bones(bodies, random);
+  const Mat3 rotation = transpose(heading_frame(bones)) * heading_frame(other);
+  const float amount = 0.45f * random.uniform();
+  for (int point = 1; point < kPoints; ++point)
+    bones[point] = norm(bones[point]) * unit(unit(bones[point]) - amount * unit(rotation * other[point]));
 }
 
 /// Knees and elbows are hinges: they open or close, and never pass straight.
@@ -107,8 +123,9 @@ void reshape(Bones& bones, Random& random) {
 
 }  // namespace
 
-Body vary_pose(std::span<const Body> bodies, Index index, bool typical, Random& random) {
+Body vary_pose(std::span<const Body> bodies, Index index, bool typical, bool bold, Random& random) {
   Bones bones = bones_of(bodies[index], random);
+  if (bold) embolden(bones, bodies, random);
   borrow_limbs(bones, bodies, random);
   loosen_joints(bones, random);
   if (typical) make_typical(bones, random);

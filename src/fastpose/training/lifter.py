@@ -11,11 +11,11 @@ from fastpose._native import lifting as _native
 from fastpose.cascade import GroupCascadeRegressor
 from fastpose.keypoint_features import KeypointFeatures
 from fastpose.motion import Motion
-from fastpose.skeleton import LIMB_JOINTS, POINTS, indices
+from fastpose.skeleton import LIMB_JOINTS, MIRROR, POINTS, indices
 
 Floats = NDArray[np.float32]
 
-DRAWS = 16_000_000
+DRAWS = 12_000_000
 _CHUNK = 8192
 _DISTINCT_METRES = 0.06
 
@@ -24,30 +24,24 @@ def _features(*points: str) -> list[int]:
     return [3 * point + channel for point in indices(points) for channel in range(3)]
 
 
-def _limb(side: str, *points: str) -> list[int]:
-    return _features(*(f"{side}_{point}" for point in points))
-
-
 _PARTS = {
-    "left_arm": _limb("left", "shoulder", "elbow", "wrist"),
-    "right_arm": _limb("right", "shoulder", "elbow", "wrist"),
-    "left_leg": _limb("left", "hip", "knee", "ankle", "heel", "big_toe"),
-    "right_leg": _limb("right", "hip", "knee", "ankle", "heel", "big_toe"),
-    "trunk": [*_features("left_hip", "right_hip", "left_shoulder", "right_shoulder"), 3 * len(POINTS)],
+    "arm": _features("left_shoulder", "left_elbow", "left_wrist"),
     "head": _features("neck", "head", "nose", "left_eye", "right_eye", "left_ear", "right_ear"),
+    "leg": _features("left_hip", "left_knee", "left_ankle", "left_heel", "left_big_toe"),
+    "trunk": [*_features("left_hip", "right_hip", "left_shoulder", "right_shoulder"), 3 * len(POINTS)],
     "whole": _features(*LIMB_JOINTS),
-    "whole_again": _features(*LIMB_JOINTS),
 }
+_NAMES = [*_PARTS, *(f"other_{part}" for part in _PARTS)]  # The others are the mirror images.
 _GROUPS = [
-    ("left_leg", "right_leg", "trunk", "whole"),
-    ("left_arm", "right_arm", "trunk", "head"),
-    ("left_arm", "left_leg", "trunk", "whole_again"),
-    ("right_arm", "right_leg", "trunk", "whole"),
-    ("left_arm", "right_arm", "trunk", "whole_again"),
-    ("left_leg", "right_leg", "trunk", "whole_again"),
-    ("head", "trunk", "whole", "whole_again"),
-    ("left_arm", "right_arm", "trunk", "whole"),
+    ("leg", "other_leg", "trunk", "whole"),
+    ("arm", "other_arm", "trunk", "head"),
+    ("arm", "leg", "trunk", "other_whole"),
+    ("whole", "head", "trunk", "other_trunk"),
+    ("arm", "other_arm", "trunk", "whole"),
+    ("leg", "other_leg", "other_trunk", "whole"),
+    ("arm", "leg", "whole", "head"),
 ]
+_POINT_MIRROR = [[3 * other + axis, sign] for other in MIRROR for axis, sign in enumerate([-1, 1, 1])]
 POINT_WEIGHTS = [1.0 if point in LIMB_JOINTS else 0.25 for point in POINTS]
 
 
@@ -75,8 +69,10 @@ def train_lifter(
     """A lifter for `model=`, or to `save`. The defaults give the bundled one."""
     cascade = GroupCascadeRegressor(
         parts=list(_PARTS.values()),
-        groups=[[list(_PARTS).index(part) for part in group] for group in _GROUPS],
-        n_stages=10,
+        groups=[[_NAMES.index(part) for part in group] for group in _GROUPS],
+        mirror=[[*_POINT_MIRROR, [len(_POINT_MIRROR), 1]], _POINT_MIRROR],
+        n_stages=len(_GROUPS),
+        learning_rate=1.2e-3,
         n_draws=n_draws,
         point_weights=POINT_WEIGHTS,
         random_state=random_state,
