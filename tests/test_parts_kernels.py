@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from parts_scenes import filmed, staged
 from scipy import ndimage
 
+import fastpose
 from fastpose import persistence
 from fastpose._native import parts as native
 
@@ -112,14 +114,23 @@ def slow_root_scores(model, features):
 def test_the_search_finds_the_best_pose(rng, parts, types, side, size):
     image, model = texture(rng, *size), random_mixture(rng, parts, types, side)
     expected = slow_root_scores(model, native.features(image, 4))
-    score, joints = native.best_pose(persistence.pack(model), image, 4)
+    score, joints = native.best_pose(persistence.pack(model), image, 4, 0)
     x, y = np.rint((joints[0] + 0.5) / 4 - (side - 1) / 2).astype(int)
     assert score == pytest.approx(expected.max(), abs=0.02)
     assert expected[y, x] == pytest.approx(expected.max(), abs=0.02)
 
 
+@pytest.mark.parametrize("size", [(130, 200), (200, 240), (400, 190)])
+def test_seeking_each_part_near_its_height_finds_the_same_pose(size):
+    model = fastpose.load(persistence.bundled("parts")).model_.section("body")
+    image, cell = filmed(staged(size, 170))[0][0], 170 / model.arrays()["height"].item()
+    near, anywhere = (native.best_pose(model, image, cell, doubt) for doubt in (1, 1000))
+    assert near[0] == anywhere[0]
+    np.testing.assert_array_equal(near[1], anywhere[1])
+
+
 def test_a_filter_of_one_sign_does_not_overflow(rng):
     image, model = rng.integers(256, size=(60, 60, 3), dtype=np.uint8), random_mixture(rng, 1, 1, 9)
     model["filters"][:] = 0.01
-    score, _ = native.best_pose(persistence.pack(model), image, 4)
+    score, _ = native.best_pose(persistence.pack(model), image, 4, 0)
     assert score == pytest.approx(slow_root_scores(model, native.features(image, 4)).max(), rel=0.1)

@@ -59,14 +59,16 @@ Window whole(const Pixels& pixels, float cell, Octaves& octaves) {
   return Window::over({(1 / cell) * bounds.low, (1 / cell) * bounds.high}, {cell});
 }
 
-/// One mixture's best score on that grid, and its joints.
-py::object best_pose(const ModelFile& mixture, const Pixels& pixels, float cell) {
+/// One mixture's best score on that grid, and its joints; with a `doubt`, those of revisiting that pose.
+py::object best_pose(const ModelFile& mixture, const Pixels& pixels, float cell, float doubt) {
   Octaves octaves;
   Scanner scanner(mixture);
   const auto peaks = scanner.scan(octaves, whole(pixels, cell, octaves), 1);
   if (peaks.empty()) return py::none();
-  const Sighting best = scanner.describe(peaks[0]);
-  return py::make_tuple(best.match, Array<float>({kBodyJoints, 2}, &best.joints[0].x));
+  std::optional best = scanner.describe(peaks[0]);
+  if (doubt > 0) best = scanner.revisit(octaves, *best, {cell}, doubt, {});
+  if (!best) return py::none();
+  return py::make_tuple(best->match, Array<float>({kBodyJoints, 2}, &best->joints[0].x));
 }
 
 /// The (rows, columns, channels) features on that grid.

@@ -30,8 +30,8 @@ constexpr int kProposals = 3, kLeads = 24, kLeadsPerWindow = 4;
 constexpr Index kCellsPerProposal = 20000;
 /// Boxes that overlap this much hold the same person.
 constexpr float kSamePerson = 0.5f;
-/// Cells around a pose that are searched for a better one.
-constexpr float kMargin = 6;
+/// How much further than usual a part is sought from a scout's pose, and from one in the frame before.
+constexpr float kScoutDoubt = 1.4f, kMovedDoubt = 1.2f;
 
 /// Changes to the best viewpoint so far; `cell` is a factor.
 constexpr Viewpoint kPhotoViews[] = {{1.00f, 0.0f, true},
@@ -163,7 +163,8 @@ void Detector::sweep(const Box& region, float height) {
   const bool fits =
       height <= kHeadroom * std::max(region.high.x - region.low.x, region.high.y - region.low.y);
   if (fits && fine.cells() <= kSmallWindow) {
-    add_leads(fine, kLeadsPerWindow);
+    for (const Peak& peak : body_.scan(image_, fine, kLeadsPerWindow, {nullptr, foreground_}))
+      add_lead(body_.describe(peak));
     return;
   }
   const Window window = sweep_window(region, height, scout_.height());
@@ -185,23 +186,17 @@ void Detector::check_proposals(float bar) {
   };
   for (const Sighting& proposal : proposals_) {
     const Viewpoint viewpoint{proposal.height / body_.height()};
-    const float found =
-        add_leads(Window::around(proposal.joints, kMargin + 3, viewpoint, image_.bounds()), 1);
-    const bool is_news =
-        found >= bar - kLeadSlack && !repeats_earlier(proposal) && ++news <= options_.max_people;
+    const auto lead = body_.revisit(image_, proposal, viewpoint, kScoutDoubt, {nullptr, foreground_});
+    const bool is_news = lead && add_lead(*lead) >= bar - kLeadSlack && !repeats_earlier(proposal) &&
+                         ++news <= options_.max_people;
     if (!is_news && --patience == 0) break;
   }
 }
 
-float Detector::add_leads(const Window& window, int count) {
-  float best = -std::numeric_limits<float>::infinity();
-  for (const Peak& peak : body_.scan(image_, window, count, {nullptr, foreground_})) {
-    Sighting lead = body_.describe(peak);
-    lead.score = score(lead);
-    best = std::max(best, lead.score + head_bonus(lead));
-    rank(leads_, lead, kLeads + options_.max_people);
-  }
-  return best;
+float Detector::add_lead(Sighting lead) {
+  lead.score = score(lead);
+  rank(leads_, lead, kLeads + options_.max_people);
+  return lead.score + head_bonus(lead);
 }
 
 bool Detector::is_known(const Sighting& sighting) const {
@@ -219,11 +214,9 @@ std::optional<Person> Detector::examine(const Sighting& lead, const Hints& hints
   for (const Viewpoint& change : views) {
     const Viewpoint viewpoint{best.viewpoint.cell * change.cell, best.viewpoint.angle + change.angle,
                               change.mirrored};
-    const auto peaks =
-        body_.scan(image_, Window::around(best.joints, kMargin, viewpoint, image_.bounds()), 1, hints);
-    if (peaks.empty()) continue;
-    const Sighting sighting = body_.describe(peaks[0]);
-    if (!same_place(sighting, lead)) continue;
+    const auto found = body_.revisit(image_, best, viewpoint, hints.last ? kMovedDoubt : 1, hints);
+    if (!found || !same_place(*found, lead)) continue;
+    const Sighting& sighting = *found;
     sightings[count++] = sighting;
     total += sighting.match, ++seen;
     if (sighting.match > best.match) best = sighting;

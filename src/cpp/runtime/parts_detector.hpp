@@ -51,7 +51,8 @@ class Detector {
   float shortest(int width, int height) const;
   void sweep(const Box& region, float height);
   void check_proposals(float bar);
-  float add_leads(const Window& window, int count);
+  /// Returns the score that decides whether the lead is examined.
+  float add_lead(Sighting lead);
   bool is_known(const Sighting& sighting) const;
   std::optional<Person> examine(const Sighting& lead, const Hints& hints, std::span<const Viewpoint> views);
   float score(const Sighting& sighting) const;

@@ -54,6 +54,8 @@ float byte_scale(const float* filter, int side) {
 
 FilterBank::FilterBank(const Mixture& mixture)
     : side_(mixture.side),
+      parts_(mixture.parts),
+      types_(mixture.types),
       gains_(round_up(mixture.parts * mixture.types, kFilters)),
       offsets_(gains_.size()) {
   weights_.resize(gains_.size() * mixture.filter_size() / 2);
@@ -81,13 +83,20 @@ void FilterBank::update(const Mixture& mixture) {
   }
 }
 
-void FilterBank::respond(const Features& features, Planes<std::int16_t>& scores) const {
+void FilterBank::respond(const Features& features, const Bands& bands, Planes<std::int16_t>& scores) const {
   const auto* cells = reinterpret_cast<const std::int16_t*>(features.pairs()[0]);
   const Index pitch = features.pairs().pitch(), cols = features.cols();
   const Index row_size = side_ * Features::kPairs * kFilters;
+  Band wanted[kMaxParts * kMaxTypes / kFilters];  // By block of filters, which may span several parts.
+  std::ranges::fill(wanted, Band{scores.length(), 0});
+  for (int f = 0; f < parts_ * types_; ++f) {
+    Band& block = wanted[f / kFilters];
+    block = {std::min(block.begin, bands[f / types_].begin), std::max(block.end, bands[f / types_].end)};
+  }
   for (Index at = 0; at < scores.length(); at += kVectors * kStep) {
-    const std::int32_t* weights = weights_.data();
     for (int first = 0; first < planes(); first += kFilters) {
+      if (at < wanted[first / kFilters].begin || at >= wanted[first / kFilters].end) continue;
+      const std::int32_t* weights = weights_.data() + first / kFilters * side_ * row_size;
       Shorts totals[kFilters][kVectors];
       for (int f = 0; f < kFilters; ++f) std::fill_n(totals[f], kVectors, splat(offsets_[first + f]));
       for (int y = 0; y < side_; ++y, weights += row_size)

@@ -18,6 +18,11 @@ std::array<std::int16_t, kTaps> spring_gains(const float* spring) {
   return gains;
 }
 
+void clear_outside(const Band& band, std::int16_t* plane, Index length) {
+  std::fill(plane, plane + band.begin, kNever);
+  std::fill(plane + band.end, plane + length, kNever);
+}
+
 /// One axis of a distance transform. Springs are short, so trying each displacement for a whole vector
 /// of cells beats the lower envelope, which is serial.
 class Transform {
@@ -45,7 +50,7 @@ void Matcher::reserve(const FilterBank& bank, Index cells, int cols) {
   work_.shape(kMessages + mixture_.types, cells, (kMaxAnchor + kReach + 1) * Index{cols});
 }
 
-void Matcher::respond(const FilterBank& bank, const Features& features) {
+void Matcher::respond(const FilterBank& bank, const Features& features, std::span<const Interval> heights) {
   cols_ = features.cols();
   valid_cols_ = cols_ - mixture_.side + 1, valid_rows_ = features.rows() - mixture_.side + 1;
   reserve(bank, Index{cols_} * valid_rows_, cols_);
@@ -53,7 +58,17 @@ void Matcher::respond(const FilterBank& bank, const Features& features) {
   work_.fill(kNever);
   for (Index y = 0; y < valid_rows_; ++y)
     for (int x = 0; x < valid_cols_; ++x) work_[kColumn][y * cols_ + x] = static_cast<std::int16_t>(x);
-  bank.respond(features, scores_);
+  const Index length = scores_.length();
+  const auto run_at = [&](float height) {
+    const float runs = (height - mixture_.centre({}).y + 0.5f) * cols_ / kRun;
+    return kRun * std::lrint(std::clamp<float>(runs, 0, length / kRun));
+  };
+  for (int part = 0; part < mixture_.parts; ++part)
+    bands_[part] =
+        heights.empty() ? Band{0, length} : Band{run_at(heights[part].low), run_at(heights[part].high)};
+  bank.respond(features, bands_, scores_);
+  for (int plane = 0; plane < mixture_.parts * mixture_.types; ++plane)
+    clear_outside(bands_[plane / mixture_.types], scores_[plane], length);
 }
 
 void Matcher::attract(int part, Vec2 point, float gain, float inner, float outer) {
@@ -79,20 +94,20 @@ void Matcher::add_to_all(const std::int16_t* gains) {
 /// For each cell of the parent, the best that this type of the part can add.
 void Matcher::spread(int part, int type) {
   const int index = mixture_.index(part, type);
-  const Index length = scores_.length();
+  const Band own = bands_[part], parent = bands_[mixture_.parents[part]];
   const std::int16_t* column = work_[kColumn];
   std::int16_t *scores = scores_[index], *spread = work_[kSpread], *message = work_[kMessages + type];
   const Shorts never = splat(kNever);
   // The cells that a filter overhangs are more than kReach, so they keep the rows apart.
-  for (Index at = 0; at < length; at += kStep)
+  for (Index at = own.begin; at < own.end; at += kStep)
     store(scores + at, load(column + at) < 0 ? never : load(scores + at));
   const Transform across(&mixture_.springs[4 * index], 1), down(&mixture_.springs[4 * index + 2], cols_);
-  for (Index at = 0; at < length; at += kStep) store(spread + at, across(scores + at));
+  for (Index at = own.begin; at < own.end; at += kStep) store(spread + at, across(scores + at));
 
   const int dx = mixture_.anchors[2 * index], dy = mixture_.anchors[2 * index + 1];
   const Shorts first = splat<std::int16_t>(-dx), end = splat<std::int16_t>(std::min(valid_cols_ - dx, 32767));
   const std::int16_t* anchored = spread + Index{dy} * cols_ + dx;
-  for (Index at = 0; at < length; at += kStep) {
+  for (Index at = parent.begin; at < parent.end; at += kStep) {
     const Shorts x = load(column + at), best = x < end ? down(anchored + at) : never;
     store(message + at, x < first ? never : best);
   }
@@ -102,10 +117,11 @@ void Matcher::solve() {
   const int types = mixture_.types;
   const Index length = scores_.length();
   // Calls `take(cell, the best over types of a plane of `from` plus that type's bias)`.
-  const auto choose_type = [&](const std::int16_t* from, Index pitch, const float* biases, auto take) {
+  const auto choose_type = [&](const Band& band, const std::int16_t* from, Index pitch, const float* biases,
+                               auto take) {
     Shorts gains[kMaxTypes];
     for (int type = 0; type < types; ++type) gains[type] = splat(to_fixed(biases[type]));
-    for (Index at = 0; at < length; at += 3 * kStep) {
+    for (Index at = band.begin; at < band.end; at += 3 * kStep) {
       Shorts best[] = {splat(kNever), splat(kNever), splat(kNever)};
       for (int type = 0; type < types; ++type)
         for (int v = 0; v < 3; ++v)
@@ -114,14 +130,16 @@ void Matcher::solve() {
     }
   };
   for (int part = mixture_.parts - 1; part > 0; --part) {
+    clear_outside(bands_[part], work_[kSpread], length);
     for (int type = 0; type < types; ++type) spread(part, type);
     for (int type = 0; type < types; ++type) {
       std::int16_t* parent = scores_[mixture_.index(mixture_.parents[part], type)];
-      choose_type(work_[kMessages], work_.pitch(), &mixture_.pairs[mixture_.index(part, type) * types],
+      choose_type(bands_[mixture_.parents[part]], work_[kMessages], work_.pitch(),
+                  &mixture_.pairs[mixture_.index(part, type) * types],
                   [=](Index at, Shorts best) { store(parent + at, add_saturated(load(parent + at), best)); });
     }
   }
-  choose_type(scores_[0], scores_.pitch(), mixture_.pairs.data(), [&](Index at, Shorts best) {
+  choose_type({0, length}, scores_[0], scores_.pitch(), mixture_.pairs.data(), [&](Index at, Shorts best) {
     store(work_[kBest] + at, load(work_[kColumn] + at) < 0 ? splat(kNever) : best);
   });
 }

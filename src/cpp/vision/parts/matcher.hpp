@@ -10,6 +10,10 @@ struct Peak {
   float score = 0;
 };
 
+struct Interval {
+  float low = 0, high = 0;
+};
+
 /// Finds a mixture's best poses in one window by dynamic programming: `respond`, add any priors,
 /// `solve`, then `trace` each of the `peaks`. The mixture must outlive it.
 class Matcher {
@@ -18,7 +22,8 @@ class Matcher {
 
   /// Makes room for windows of up to this many cells and columns.
   void reserve(const FilterBank& bank, Index cells, int cols);
-  void respond(const FilterBank& bank, const Features& features);
+  /// If `heights` has a range for each part, the part is sought only at about those heights in the grid.
+  void respond(const FilterBank& bank, const Features& features, std::span<const Interval> heights = {});
 
   /// Adds `gain * nearness(distance, inner, outer)` to a part's score around a point of the grid.
   void attract(int part, Vec2 point, float gain, float inner, float outer);
@@ -47,6 +52,7 @@ class Matcher {
 
   const Mixture& mixture_;
   int cols_ = 0, valid_cols_ = 0, valid_rows_ = 0;
+  Bands bands_;
   Planes<std::int16_t> scores_, work_;
 };
 

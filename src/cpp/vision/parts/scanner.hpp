@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "vision/parts/matcher.hpp"
 #include "vision/parts/person.hpp"
 
@@ -28,10 +30,23 @@ class Scanner {
 
   /// The best poses in the window, best first; up to `count`, which is at most kMaxPeaks.
   std::span<const Peak> scan(Octaves& image, const Window& window, int count, const Hints& hints = {});
+  /// The best pose in a window around `pose`, with each part at about the height that it has there,
+  /// which saves most of the filtering. `doubt` scales the leeway.
+  std::optional<Sighting> revisit(Octaves& image, const Sighting& pose, const Viewpoint& viewpoint,
+                                  float doubt, const Hints& hints);
   /// Where the last scan put the joints of one of its peaks.
   Sighting describe(const Peak& peak);
 
  private:
+  /// A part lies `share` of the way from one joint to another.
+  struct Between {
+    int from = 0, to = 0;
+    float share = 0;
+  };
+
+  void place_among_joints();
+  std::span<const Peak> search(Octaves& image, int count, const Hints& hints,
+                               std::span<const Interval> heights);
   void apply(const Hints& hints, const Box& image);
 
   Mixture mixture_;
@@ -39,6 +54,7 @@ class Scanner {
   Matcher matcher_;
   Features features_;
   PerJoint<int> parts_;  ///< The part at each joint.
+  std::array<Between, kMaxParts> places_;
   Window window_;
   std::array<Peak, kMaxPeaks> peaks_;
   std::vector<std::uint8_t> patches_;
