@@ -1,6 +1,7 @@
 #include "bindings/arrays.hpp"
 #include "mocap/kinematics.hpp"
 #include "text/cells.hpp"
+#include "text/json_extent.hpp"
 
 using namespace fastpose;
 
@@ -28,6 +29,8 @@ py::tuple split(std::string_view text, char delimiter, int width) {
 PYBIND11_MODULE(readers, m) {
   m.def("forward_kinematics", &pose_rig);
   m.def("split_cells", &split);
+  m.def("json_extent",
+        [](std::string_view text, std::size_t start) { return json_extent(text.substr(start)); });
   m.attr("WITH_POINT") = static_cast<int>(kWithPoint);
   m.attr("WITH_COMMA") = static_cast<int>(kWithComma);
 }

@@ -1,23 +1,26 @@
 """JSON read a value at a time, so that a file of any length takes little memory."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import IO, Any, NoReturn
 
+import jiter
+
+from fastpose._native.readers import json_extent
+
 #: The most that one frame, or any other single value, may take.
-MAX_VALUE_CHARACTERS = 64 << 20
+MAX_VALUE_BYTES = 64 << 20
 
 _CHUNK = 1 << 18
-_TOKEN = re.compile(r"\S")
-_DECODER = json.JSONDecoder()
+_TOKEN = re.compile(rb"\S")
+_PLACE = re.compile(r"(.*) at line (\d+) column \d+")
 
 
 class JsonStream:
-    """Steps through the outer lists and objects, and leaves each inner value to the json module."""
+    """Steps through the outer lists and objects, and leaves each inner value to a parser."""
 
     def __init__(self, file: IO[str]) -> None:
-        self._file, self._text, self._at, self._lines_passed = file, "", 0, 0
+        self._file, self._text, self._at, self._lines_passed = file, b"", 0, 0
 
     def peek(self) -> str:
         """The next character that is not white space, or "" at the end."""
@@ -26,25 +29,26 @@ class JsonStream:
             if not self._read_more():
                 return ""
         self._at = token.start()
-        return token.group()
+        return chr(self._text[self._at])
 
     def value(self) -> Any:
         """The next whole value."""
         self.peek()
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                if not self._read_more():
-                    self._at = error.pos
-                    self.fail(f"not valid JSON, or cut short ({error.msg})")
-            except RecursionError:
-                self.fail("the JSON is nested too deeply")
-            else:
-                number_may_go_on = isinstance(value, int | float) and len(self._text) - end < 3
-                if not (number_may_go_on and self._read_more()):
-                    self._at = end
-                    return value
+        while (size := json_extent(self._text, self._at)) < 0 and self._read_more():
+            pass
+        text = self._text[self._at : self._at + size if size > 0 else None]
+        try:
+            value = jiter.from_json(text, cache_mode="keys")
+        except ValueError as error:
+            cause, line = place.groups() if (place := _PLACE.match(str(error))) else (str(error), 1)
+            problem = (
+                "the JSON is nested too deeply"
+                if "recursion" in cause
+                else f"not valid JSON, or cut short ({cause})"
+            )
+            self.fail(problem, int(line) - 1)
+        self._at += len(text)
+        return value
 
     def elements(self) -> Iterator[Any]:
         """The values of the list that comes next."""
@@ -57,9 +61,9 @@ class JsonStream:
             self._take(":")
             yield str(key)
 
-    def fail(self, problem: str) -> NoReturn:
+    def fail(self, problem: str, lines_ahead: int = 0) -> NoReturn:
         """Raises an error that names the current line."""
-        line = self._lines_passed + self._text.count("\n", 0, self._at) + 1
+        line = self._lines_passed + self._text.count(b"\n", 0, self._at) + 1 + lines_ahead
         raise ValueError(f"line {line}: {problem}")
 
     def _entries(self, opening: str, closing: str) -> Iterator[None]:
@@ -78,10 +82,10 @@ class JsonStream:
 
     def _read_more(self) -> bool:
         unread = len(self._text) - self._at
-        if unread > MAX_VALUE_CHARACTERS:
-            self.fail(f"not valid JSON, or one value is over the limit of {MAX_VALUE_CHARACTERS >> 20} MiB")
+        if unread > MAX_VALUE_BYTES:
+            self.fail(f"not valid JSON, or one value is over the limit of {MAX_VALUE_BYTES >> 20} MiB")
         if not (more := self._file.read(max(_CHUNK, unread))):
             return False
-        self._lines_passed += self._text.count("\n", 0, self._at)
-        self._text, self._at = self._text[self._at :] + more, 0
+        self._lines_passed += self._text.count(b"\n", 0, self._at)
+        self._text, self._at = self._text[self._at :] + more.encode(), 0
         return True
