@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fastpose.front_ends.blazepose.networks import Floats
 from fastpose.front_ends.thumbnail import THUMBNAIL_SIZE, thumbnail
 
-_MIN_SIDE, _FINE_SIDE, _STRIDE = 160, 600, 0.7
+_MIN_SIDE, _FINE_SIDE, _STRIDE = 160, 600, 0.88
 _CHANGED = 0.1  # Of the grey range.
 #: A window is due when this share of it has changed, or after _REVISIT seconds.
 _DUE_SHARE, _REVISIT = 0.04, 10.0
