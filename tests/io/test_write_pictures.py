@@ -36,15 +36,16 @@ def on_footage(tmp_path, frames):
     return frames
 
 
+@pytest.mark.kernel
 def test_strokes_match_their_distance_field(rng):
     y, x = np.mgrid[:30, :40] + 0.5
     for start, end, radius in zip(*rng.uniform(-10, 50, (2, 30, 2)), rng.uniform(0.3, 9, 30), strict=True):
-        picture = np.zeros((30, 40, 3), np.uint8)
-        paint(picture, strokes(start, end, radius, 200))
+        picture = np.full((30, 40, 3), 50, np.uint8)
+        paint(picture, strokes(start, end, radius, (250, 0, 150), 0.8))
         offset, along = np.stack([x, y], axis=-1) - start, end - start
         nearest = np.clip(offset @ along / (along @ along), 0, 1)[..., None] * along
         cover = np.clip(radius + 0.5 - np.linalg.norm(offset - nearest, axis=-1), 0, 1)
-        np.testing.assert_allclose(picture[..., 1], 200 * cover, atol=0.6)
+        np.testing.assert_allclose(picture, 50 + 0.8 * cover[..., None] * (200, -50, 100), atol=0.6)
 
 
 def test_skeletons_lie_on_their_joints_beside_a_3d_view(frames):

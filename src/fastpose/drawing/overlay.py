@@ -1,8 +1,8 @@
 """The skeletons where they are in the frame."""
 
+import av
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from fastpose.drawing import style
 from fastpose.drawing.canvas import label, paint, strokes
@@ -17,14 +17,12 @@ def overlay(
     scale = min(np.array([width, height]) / frame_size)
     size = np.maximum(np.rint(scale * frame_size).astype(int), 1)
     left, top = corner = (np.array([width, height]) - size) // 2
-    if frame is not None and frame.shape[:2] == (height, width):
-        picture = frame.copy()
-    else:
-        canvas = Image.new("RGB", (width, height), tuple(style.BACKGROUND + 10))
-        if frame is not None:
-            fitted = Image.fromarray(frame).resize(tuple(size), Image.Resampling.BILINEAR, reducing_gap=1.5)
-            canvas.paste(fitted, (left, top))
-        picture = np.array(canvas)
+    picture = np.empty((height, width, 3), np.uint8)
+    picture[:] = np.tile(style.BACKGROUND + 10, (width, 1)).astype(np.uint8)
+    if frame is not None:
+        whole = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), format="rgb24")
+        fitted = whole.reformat(*size.tolist(), interpolation="AREA").to_ndarray()
+        picture[top : top + size[1], left : left + size[0]] = fitted
 
     pixels = (poses.pixels + 0.5) * scale + corner
     start, end = style.BONES[: style.JOINT_BONES].T
