@@ -1,5 +1,6 @@
 """Files that are written whole or not at all."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +14,25 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     check_writable(path)
     temporary = target.with_name(f".{os.urandom(6).hex()}.partial{target.suffix}")
     try:
-        yield temporary
+        with naming_when_full(path):
+            yield temporary
         if target.exists():
             temporary.chmod(target.stat().st_mode)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming_when_full(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Puts `path` in the error for a full disk, which names no file, or only a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        unnamed = not error.filename or ".partial" in str(error.filename)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) and unnamed:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from staged import filmed, tracked, walker
 
 from fastpose import Poses, io
-from fastpose.io.writers import rows
+from fastpose.io.writers import rows, tracks
 from fastpose.io.writers.text import RowFormat
 from fastpose.io.writing import FORMATS
 from fastpose.skeleton import JOINTS
@@ -20,7 +20,8 @@ from fastpose.skeleton import JOINTS
 @pytest.fixture
 def frames(monkeypatch):
     """Nobody in frames 0 to 2, then person 7, joined by person 3 from frame 5."""
-    monkeypatch.setattr(rows, "BLOCK_ROWS", 3)
+    for module in (rows, tracks):
+        monkeypatch.setattr(module, "BLOCK_ROWS", 3)
     people = {7: filmed(walker(0.3)), 3: filmed(walker(0.3, seed=1))}
     people[3].confidence[:, 17:] = 0
     return list(tracked(people, 2 + np.arange(9) / 30, absent={7: range(3), 3: range(5)}))
@@ -106,6 +107,16 @@ def test_an_interruption_leaves_the_old_file(tmp_path, frames, extension):
     path.write_text("old")
     with pytest.raises(KeyboardInterrupt):
         io.write(path, interrupted())
+    assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_full_disk_names_the_file_and_leaves_the_old_one(tmp_path, frames, extension, full_disk):
+    path = tmp_path / f"a{extension}"
+    path.write_text("old")
+    with pytest.raises(OSError, match="too large") as raised, full_disk():
+        io.write(path, frames[3:5])
+    assert raised.value.filename.startswith(str(tmp_path / "a"))
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from fastpose.atomic import check_writable
+from fastpose.atomic import check_writable, naming_when_full
 from fastpose.io.files import FilePath
 from fastpose.io.writers.destination import Destination
 from fastpose.io.writers.rows import as_frames
@@ -58,7 +58,7 @@ def write(
     check_writable(path)
     module, name = _WRITERS[extension].split(".")
     writer = getattr(import_module(f"fastpose.io.writers.{module}"), name)
-    with ExitStack() as pending:
+    with naming_when_full(path), ExitStack() as pending:
         destination = Destination(Path(path), pending, checked_up(up))
         writer(destination, as_frames(poses, fps))
     return destination.written

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastpose._common import Report
+from fastpose.atomic import naming_when_full
 from fastpose.io.files import MAX_JOINTS
 
 MAX_FRAME = 1 << 48
@@ -63,7 +64,9 @@ class Store:
         if len(rows):
             self._sorted &= bool(np.all(np.diff(rows["frame"], prepend=self._last_frame) >= 0))
             self._rows, self._last_frame = self._rows + len(rows), rows["frame"][-1]
-            self._file.write(rows.tobytes())
+            with naming_when_full("the temporary folder"):
+                self._file.write(rows.tobytes())
+                self._file.flush()
         self._report("reading people", self._rows, None)
 
     def blocks(self) -> Iterator[NDArray]:

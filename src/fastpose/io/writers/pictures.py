@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from io import BytesIO
 from itertools import chain, islice
 
 import av
@@ -31,7 +32,11 @@ def write_picture(destination: Destination, frames: Iterable[Frame]) -> None:
     best = max(_some(frames, destination), key=merit)
     [(frame, image)] = _with_images([best])
     picture = Painter(up=destination.up).draw(frame.poses, image)
-    Image.fromarray(picture).save(destination.stand_in(), quality=92)
+    encoded = BytesIO()  # Given a file, Pillow would cut a JPEG short on a full disk without an error.
+    Image.fromarray(picture).save(
+        encoded, Image.registered_extensions()[destination.path.suffix.lower()], quality=92
+    )
+    destination.stand_in().write_bytes(encoded.getvalue())
 
 
 def write_mp4(destination: Destination, frames: Iterable[Frame]) -> None:
@@ -40,7 +45,7 @@ def write_mp4(destination: Destination, frames: Iterable[Frame]) -> None:
         (frame.time, av.VideoFrame.from_ndarray(painter.draw(frame.poses, image), format="rgb24"))
         for frame, image in _with_images(_some(frames, destination))
     )
-    _encode(destination, pictures, "libx264", "yuv420p", 90_000, {"preset": "veryfast", "crf": "20"})
+    _encode(destination, pictures, "libx264", "yuv420p", 90_000, {"preset": "superfast", "crf": "22"})
 
 
 def write_gif(destination: Destination, frames: Iterable[Frame]) -> None:
@@ -57,7 +62,8 @@ def _in_256_colours(painter: Painter, frames: Iterable[Frame]) -> Iterator[Timed
             continue
         picture = Image.fromarray(painter.draw(frame.poses, image))
         if people != set(frame.ids.tolist()) or _colour_error(picture, palette) > tolerance:
-            palette = picture.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+            sample = picture.resize((picture.width // 3, picture.height // 3), Image.Resampling.NEAREST)
+            palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
             people, tolerance = set(frame.ids.tolist()), 1.2 * _colour_error(picture, palette) + 0.5
         colours = np.reshape(palette.getpalette() or [], (-1, 3))
         argb = np.zeros((256, 4), np.uint8)
@@ -87,7 +93,7 @@ def _encode(
     rate = Fraction(np.clip(1 / interval, 0.01, 1000) if interval > 0 else DEFAULT_FPS).limit_denominator(
         1001
     )
-    with destination.open() as file, av.open(file, "w", destination.path.suffix[1:].lower()) as container:
+    with av.open(str(destination.stand_in()), "w", destination.path.suffix[1:].lower()) as container:
         stream = container.add_stream(codec, rate, options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, pixel_format
