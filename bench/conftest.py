@@ -1,5 +1,6 @@
 """Every benchmark runs on one core, beside its peer, and reports a ratio with an accuracy."""
 
+import subprocess
 import time
 import timeit
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
+
+from fastpose import embedding
 
 _figures = []
 
@@ -27,6 +30,15 @@ def data(pytestconfig):
 def pictures(pytestconfig, tmp_path):
     """Where a benchmark leaves its plots."""
     return pytestconfig.getoption("pictures") or tmp_path
+
+
+@pytest.fixture(scope="session")
+def c_examples(pytestconfig, tmp_path_factory):
+    """The folder of examples/c's programs."""
+    folder, found = tmp_path_factory.mktemp("c"), f"-Dfastpose_DIR={embedding.cmake_dir()}"
+    for arguments in (["-S", pytestconfig.rootpath / "examples/c", "-B", folder, found], ["--build", folder]):
+        subprocess.run(["cmake", *arguments], check=True, capture_output=True)
+    return folder
 
 
 @pytest.fixture(autouse=True)
@@ -65,6 +77,29 @@ def compare(benchmark, report):
         seconds = benchmark.stats.stats.min
         report(speedup=peer_seconds / seconds, seconds=seconds, peer_seconds=peer_seconds)
         return result, theirs
+
+    return run
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def race(benchmark, report):
+    """Like `compare`, with quick calls repeated until they can be timed."""
+
+    def run(ours, peer):
+        def plan(call):
+            once = timeit.timeit(call, number=1)
+            return max(int(0.01 / once), 1), 5 if once < 0.3 else 1
+
+        (calls, rounds), (peer_calls, peer_rounds) = plan(ours), plan(peer)
+        peer_seconds = min(timeit.repeat(peer, number=peer_calls, repeat=peer_rounds)) / peer_calls
+        benchmark.pedantic(ours, rounds=rounds, iterations=calls)
+        seconds = benchmark.stats.stats.min
+        report(speedup=peer_seconds / seconds, seconds=seconds, peer_seconds=peer_seconds)
 
     return run
 

@@ -38,9 +38,7 @@ def find(figures, name):
     return figures[f"bench/test_{file}.py::test_{test}"]
 
 
-def filled(template, figures):
-    chosen = {}
-
+def filled(template, figures, chosen=None):
     def fill(slot):
         nonlocal chosen
         if slot[1].startswith("@"):
@@ -55,13 +53,20 @@ def filled(template, figures):
 
 def width_table(figures):
     """The cases in which we are less than twice as fast as the peer, worst first."""
-    cases = [(name.split("::test_")[1], each) for name, each in figures.items() if "test_width.py" in name]
-    find(figures, "width/a_command_from_its_start[blazepose]")  # The last, so all have run.
+    cases = [
+        (name.split("::test_")[1], each)
+        for name, each in figures.items()
+        if "/test_width" in name and "speedup" in each
+    ]
+    for last in (
+        "width/keypoints[Smoother-20]",
+        "width_commands/the_c_pipeline[parts-1920x1080]",
+        "width_files/scoring[20000]",
+    ):
+        find(figures, last)  # Raises unless all three files have run.
     cases.sort(key=lambda case: case[1]["speedup"])
     row = "| {seconds:time} | {peer_seconds:time} | {speedup:x} |"
-    rows = [
-        f"| `{name}` " + filled(f"{{@width/{name}}}{row}", figures) for name, c in cases if c["speedup"] < 2
-    ]
+    rows = [f"| `{name}` " + filled(row, figures, c) for name, c in cases if c["speedup"] < 2]
     rest = [c["speedup"] for _, c in cases[len(rows) :]]
     rows.append(f"| The other {len(rest)} | | | {shown(rest[0], 'x')} to {shown(rest[-1], 'x')} |")
     return "\n".join(["| Case | Ours | Peer | Faster by |", "|---|---|---|---|", *rows, ""])

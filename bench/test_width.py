@@ -1,9 +1,5 @@
-"""The public functions beside their peers, on inputs that nothing was tuned to: tiny, large and odd."""
+"""Kernels, estimators and front ends beside their peers, on untuned inputs: tiny, large and odd."""
 
-import json
-import subprocess
-import sys
-import timeit
 from copy import deepcopy
 from functools import partial
 
@@ -11,7 +7,7 @@ import clips
 import mlp
 import numpy as np
 import pytest
-from PIL import Image
+from made_up import CAMERA, crowd, film
 from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial.transform import RigidTransform, Rotation
@@ -20,39 +16,13 @@ from sklearn import cluster, decomposition, mixture, neighbors
 from sklearn.datasets import make_blobs
 
 import fastpose
-from fastpose import front_ends, graph, io, lie, vision
+from fastpose import front_ends, graph, lie, vision
 from fastpose.cluster import AffinityPropagation, DirichletProcessMixture
 from fastpose.regression import RelevanceVectorRegressor
-from fastpose.skeleton import LAYOUTS, indices
 from fastpose.training.render import fixed_view
-from fastpose.training.studio import Studio
 from fastpose.training.walking import walk
 
-CAMERA = fastpose.Camera(1920, 1080)
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
-def race(benchmark, report):
-    """Like `compare`, with quick calls repeated until they can be timed."""
-
-    def run(ours, peer):
-        def plan(call):
-            once = timeit.timeit(call, number=1)
-            return max(int(0.01 / once), 1), 5 if once < 0.3 else 1
-
-        (calls, rounds), (peer_calls, peer_rounds) = plan(ours), plan(peer)
-        peer_seconds = min(timeit.repeat(peer, number=peer_calls, repeat=peer_rounds)) / peer_calls
-        benchmark.pedantic(ours, rounds=rounds, iterations=calls)
-        seconds = benchmark.stats.stats.min
-        report(speedup=peer_seconds / seconds, seconds=seconds, peer_seconds=peer_seconds)
-
-    return run
 
 
 @pytest.mark.parametrize("shape", ["20x3", "50000x2", "20000x8", "2000x500"])
@@ -122,7 +92,10 @@ def test_predict(race, name, count):
 
 
 @pytest.mark.parametrize("count", [1, 300_000])
-@pytest.mark.parametrize("operation", ["exp", "log", "inverse", "compose", "rotation exp", "rotation mean"])
+@pytest.mark.parametrize(
+    "operation",
+    ["exp", "log", "inverse", "compose", "distance", "interpolate", "rotation exp", "rotation mean"],
+)
 def test_lie(race, rng, operation, count):
     twists = np.asfortranarray(rng.normal(0, 0.4, (count, 6)))
     a = lie.exp(twists)
@@ -133,6 +106,14 @@ def test_lie(race, rng, operation, count):
             "log": (partial(lie.log, a), peer.as_exp_coords),
             "inverse": (partial(lie.inverse, a), peer.inv),
             "compose": (partial(lie.compose, a[0], a), partial(peer[0].__mul__, peer)),
+            "distance": (
+                partial(lie.distance, a[0], a),
+                lambda: np.linalg.norm((peer[0].inv() * peer).as_exp_coords(), axis=-1),
+            ),
+            "interpolate": (
+                partial(lie.interpolate, a[0], a, 0.3),
+                lambda: peer[0] * (peer[0].inv() * peer) ** 0.3,
+            ),
             "rotation exp": (
                 partial(lie.exp, twists[:, :3]),
                 lambda: Rotation.from_rotvec(twists[:, :3]).as_matrix(),
@@ -166,14 +147,6 @@ def test_pyramid_hog(race, rng, kind):
     race(partial(vision.pyramid_hog, image), partial(hog, image, channel_axis=2 if image.ndim == 3 else None))
 
 
-def film(size, count):
-    """A walker in a room, enlarged."""
-    points = walk(count / 30, speed=1.3, heading=80, turn=0).points
-    return [
-        np.array(Image.fromarray(frame).resize(size, Image.BILINEAR)) for frame in Studio().film([points])
-    ]
-
-
 @pytest.mark.parametrize("kind", ["160x90 grey", "4K", "720p reversed channels"])
 def test_background(race, kind):
     frames = film({"160": (160, 90), "4K": (3840, 2160), "720": (1280, 720)}[kind[:3]], 8)
@@ -196,13 +169,6 @@ def test_4k_video(benchmark, report, name):
     report(found=np.mean([len(people) == 1 for people in ours.pixels]))
 
 
-def crowd(people, frames):
-    """(frames, people, 17, 2) float64, strided."""
-    points = fixed_view(walk(frames / 30).points, CAMERA, (0, 1.5, 25), (0, 1, 0)).pixels
-    shifts = np.c_[90 * np.arange(people) - 45 * people, np.zeros(people)]
-    return np.asfortranarray(points[:, None, indices(LAYOUTS["coco17"])] + shifts[:, None])
-
-
 @pytest.mark.parametrize("people", [1, 20])
 @pytest.mark.parametrize("kind", ["Lifter", "Tracker", "Smoother"])
 def test_keypoints(race, rng, kind, people):
@@ -219,47 +185,3 @@ def test_keypoints(race, rng, kind, people):
         ]
 
     race(ours, lambda: [peer(features) for _ in frames])
-
-
-@pytest.mark.parametrize("kind", ["bvh", "json", "video"])
-def test_reading(race, tmp_path, kind):
-    """Beside bvhio, the standard library's JSON into an array, and OpenCV."""
-    import bvhio
-    import cv2
-
-    keypoints, path = crowd(1, 1500), tmp_path / f"clip.{'mp4' if kind == 'video' else kind}"
-    if kind == "json":
-        rows = np.dstack([keypoints[:, 0], np.ones((1500, 17))]).reshape(1500, -1).tolist()
-        path.write_text(json.dumps([{"image_id": i, "keypoints": row} for i, row in enumerate(rows)]))
-        return race(
-            lambda: list(io.read_keypoints(path, "coco17")),
-            lambda: [np.reshape(row["keypoints"], (1, 17, 3)) for row in json.loads(path.read_text())],
-        )
-    io.write(path, fastpose.Lifter("coco17", CAMERA).lift(keypoints[: 1500 if kind == "bvh" else 40]))
-    if kind == "bvh":
-        return race(partial(io.read_motion, path), partial(bvhio.readAsBvh, str(path)))
-
-    def peer():
-        capture = cv2.VideoCapture(str(path))
-        while (frame := capture.read()[1]) is not None:
-            cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
-
-    with clips.pinned():
-        race(lambda: sum(1 for _ in io.read_frames(path)), peer)
-
-
-@pytest.mark.parametrize("case", ["info", "keypoints", "parts", "blazepose"])
-def test_a_command_from_its_start(race, tmp_path, case):
-    """Beside a script that gives MediaPipe one photo."""
-    np.save(tmp_path / "pose.npy", crowd(1, 1)[0])
-    Image.fromarray(film((640, 360), 1)[0]).save(tmp_path / "photo.jpg")
-    arguments = {"info": "info", "keypoints": "predict pose.npy --layout coco17 --size 1920x1080 -o out.npz"}
-    ours = [
-        "-m",
-        "fastpose",
-        *arguments.get(case, f"predict photo.jpg --front-end {case} -o out.npz").split(),
-    ]
-    script = "import cv2, mediapipe; mediapipe.solutions.pose.Pose(True).process(cv2.imread('photo.jpg'))"
-    run = partial(subprocess.run, cwd=tmp_path, check=True, capture_output=True)
-    with clips.pinned():
-        race(partial(run, [sys.executable, *ours]), partial(run, [sys.executable, "-c", script]))

@@ -81,7 +81,7 @@ def test_radii_hold_nine_training_points_in_ten(fitted):
 
 
 def test_predictions_are_continuous_across_clusters(fitted):
-    """A jump would not shrink with the step; a slope does, down to the inputs' rounding. The line passes the mean."""
+    """On a line through the mean. A jump would not shrink with the step; a slope does, down to rounding."""
     coarse, fine = (fitted.predict(np.linspace(-np.ones(5), np.ones(5), n)) for n in (500, 50_000))
     assert np.abs(np.diff(fine, axis=0)).max() < 0.5 * np.abs(np.diff(coarse, axis=0)).max() < 0.04
 

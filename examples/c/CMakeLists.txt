@@ -8,7 +8,7 @@ endif()
 
 find_package(fastpose 0.1 REQUIRED)
 
-foreach(program lift latency)
+foreach(program lift frames latency)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE fastpose::fastpose $<$<BOOL:${UNIX}>:m>)
   target_compile_definitions(${program} PRIVATE MODEL="${fastpose_MODEL_DIR}/lifter.fastpose")

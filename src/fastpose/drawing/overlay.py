@@ -21,7 +21,7 @@ def overlay(
     picture[:] = np.tile(style.BACKGROUND + 10, (width, 1)).astype(np.uint8)
     if frame is not None:
         whole = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), format="rgb24")
-        fitted = whole.reformat(*size.tolist(), interpolation="AREA").to_ndarray()
+        fitted = whole.reformat(int(size[0]), int(size[1]), interpolation="AREA").to_ndarray()
         picture[top : top + size[1], left : left + size[0]] = fitted
 
     pixels = (poses.pixels + 0.5) * scale + corner
