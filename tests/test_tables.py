@@ -19,8 +19,20 @@ from fastpose.io.tables import Block, Table
 )
 def test_numbers_read_as_float_reads_them(value, style, comma):
     text = repr(value) if style == "r" else format(value, style)
-    [[read]] = Block(text.replace(".", ",") if comma else text, ";", 1, 1).numbers(0)
-    assert read == pytest.approx(float(text), rel=1e-13, abs=1e-280)
+    cell = text.replace(".", ",") if comma else text
+    [read] = Block(f'{cell};"{cell}"; {cell} ;{cell}', ";", 4, 1).numbers(range(4))
+    assert read == pytest.approx([float(text)] * 4, rel=1e-13, abs=1e-280)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+def test_decimals_of_every_length_are_exact(rng, delimiter):
+    cells = [
+        f"{rng.normal() * 10**whole:.{places}f}"
+        for whole in range(-3, 8)
+        for places in range(15 - max(whole, 0))
+    ]
+    [read] = Block(delimiter.join(cells) + "\n", delimiter, len(cells), 1).numbers(range(len(cells)))
+    assert read.tolist() == list(map(float, cells))
 
 
 @given(st.lists(st.text("ab,;\né", min_size=1), min_size=4, max_size=4))

@@ -1,6 +1,7 @@
 """Photos."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from fastpose.io.files import FilePath, naming
 
 EXTENSIONS = (".avif", ".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 MAX_PIXELS = 160_000_000
+_STRIP_PIXELS = 1 << 16
 
 
 def read_image(path: FilePath) -> NDArray[np.uint8]:
@@ -23,7 +25,7 @@ def read_image(path: FilePath) -> NDArray[np.uint8]:
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith(("I", "F")):
                 return np.repeat(_eight_bits(np.asarray(image))[..., None], 3, axis=2)
-            return np.array(image if image.mode == "RGB" else image.convert("RGBA").convert("RGB"))
+            return _in_strips(image if image.mode == "RGB" else image.convert("RGBA").convert("RGB"))
         except UnidentifiedImageError:
             raise ValueError("not an image that Pillow can read; save it as JPEG or PNG") from None
         except (OSError, SyntaxError, Image.DecompressionBombError) as error:
@@ -34,6 +36,15 @@ def check_pixels(width: int, height: int) -> None:
     """Refuses a picture past the limit before it is decoded."""
     if width * height > MAX_PIXELS:
         raise ValueError(f"{width} x {height} is over the limit of {MAX_PIXELS:,} pixels; scale it down")
+
+
+def _in_strips(image: Any) -> NDArray[np.uint8]:
+    """Converting a large picture whole would copy it three times through fresh memory."""
+    width, height = image.size
+    pixels, step = np.empty((height, width, 3), np.uint8), _STRIP_PIXELS // width + 1
+    for top in range(0, height, step):
+        pixels[top : top + step] = image.crop((0, top, width, min(top + step, height)))
+    return pixels
 
 
 def _eight_bits(grey: NDArray) -> NDArray[np.uint8]:

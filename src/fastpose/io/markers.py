@@ -35,9 +35,8 @@ def read_markers(path: FilePath, unit: float | None = None) -> Markers:
             raise ValueError(f"needs some frames and a positive rate, and has {len(positions)} at {fps} Hz")
         if not (unit := unit or _METRES.get(stated.strip().lower())):
             raise ValueError(f"its unit {stated!r} is not m, cm or mm; pass unit=")
-    lost = ~positions.any(axis=2) | ~np.isfinite(positions).all(
-        axis=2
-    )  # Some writers put those at the origin.
+    size = np.abs(positions) @ np.ones(3)
+    lost = (size == 0) | ~np.isfinite(size)  # Some writers put those at the origin.
     positions[lost] = np.nan
     return Markers(names, positions * unit, fps)
 

@@ -12,7 +12,7 @@ from fastpose._native import readers as _native
 
 MAX_LINE_CHARACTERS = 1 << 20
 
-_BLOCK_CHARACTERS = 1 << 17
+_BLOCK_CHARACTERS = 1 << 19
 _MISSING = {"-", "na", "n/a", "#n/a", "nan", "-nan", "none", "null", "inf", "-inf", "infinity"}
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:([., \u00a0\u202f'])\d{3})+(?!\1)[.,]\d+")
 
@@ -22,6 +22,8 @@ class Block:
 
     def __init__(self, text: str, delimiter: str, width: int, first_line: int) -> None:
         numbers, kinds, self._words, lines, self.counts = _native.split_cells(text, delimiter, width)
+        #: The number of the last line, blank or not.
+        self.last_line = first_line + len(numbers) - 2
         self._numbers, self._kinds, self.lines = (
             numbers[: len(lines)],
             kinds[: len(lines)],
@@ -34,7 +36,10 @@ class Block:
 
     def numbers(self, columns: ArrayLike) -> NDArray[np.float64]:
         """(rows, columns) numbers, with NaN for cells that are empty or say NA."""
-        numbers, kinds = self._numbers[:, np.ravel(columns)], self._kinds[:, np.ravel(columns)]
+        numbers = self._numbers.take(np.ravel(columns), axis=1)
+        if not self._words and self._kinds.min(initial=0) > _native.WITH_COMMA:
+            return numbers
+        kinds = self._kinds[:, np.ravel(columns)]
         if np.any(commas := kinds == _native.WITH_COMMA) and np.any(kinds == _native.WITH_POINT):
             self.fail(
                 commas.any(axis=1).argmax(), "a number has a comma where others have a point; use one mark"
@@ -64,7 +69,7 @@ class Table:
 
     def __init__(self, file: IO[str]) -> None:
         # Commas may be decimal, so they count only if no line has a table's worth of the other marks.
-        lines = file.read(MAX_LINE_CHARACTERS).split("\n", 60)[:60]
+        lines = [file.readline(MAX_LINE_CHARACTERS) for _ in range(60)]
         self._delimiter = next((mark for mark in "\t;," if any(line.count(mark) >= 3 for line in lines)), " ")
         file.seek(0)
         self._file, self._last, self._again = file, "", False
@@ -90,11 +95,11 @@ class Table:
         """The remaining rows, which must have `width` cells, or fewer if they are to be padded."""
         while text := self._read_line():
             first = self.line
-            text += self._file.read(_BLOCK_CHARACTERS) + self._read_line()
-            if text.count('"') % 2:  # A quoted cell goes on past the line's end.
+            text = "".join((text, self._file.read(_BLOCK_CHARACTERS), self._read_line()))
+            if '"' in text and text.count('"') % 2:  # A quoted cell goes on past the line's end.
                 text += self._read_line()
-            self.line = first + text.count("\n") - 1
             block = Block(text, self._delimiter, width, first)
+            self.line = block.last_line
             if np.any(wrong := block.counts > width if pad else block.counts != width):
                 block.fail(wrong.argmax(), f"has {block.counts[wrong][0]} cells where the header has {width}")
             if len(block.lines):

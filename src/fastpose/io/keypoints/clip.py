@@ -1,7 +1,7 @@
 """From rows of detections to frames of people."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise, repeat
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -38,6 +38,8 @@ class KeypointClip:
         distinct, numbered, recurs = True, False, self.frames < 3
         for rows, starts in self._whole_frames():
             self.most_people = max(self.most_people, int(np.diff(starts).max()))
+            if rows["id"].max() < 0:
+                continue
             tracked = rows[["frame", "id"]][rows["id"] >= 0]
             order = np.lexsort((tracked["id"], tracked["frame"]))
             distinct &= bool(np.all(np.diff(tracked["id"][order]) | np.diff(tracked["frame"][order])))
@@ -94,16 +96,17 @@ class KeypointClip:
     def __iter__(self) -> Iterator[KeypointFrame]:
         last: tuple[int, float] | None = None
         for rows, starts in self._whole_frames():
-            people, ids = np.ascontiguousarray(rows["keypoints"]), np.ascontiguousarray(rows["id"])
             frames = rows["frame"][starts[:-1]]
             times = rows["time"][starts[:-1]] if self._timed else frames / self._fps
-            for frame, time, (a, b) in zip(
-                frames.tolist(), times.tolist(), pairwise(starts.tolist()), strict=True
-            ):
-                if last is None or frame > last[0] + 1:
-                    yield from self._gap(last, (frame, time))
-                yield KeypointFrame(frame, time, people[a:b], ids[a:b] if self._tracked else None)
-                last = frame, time
+            ids = _by_frame(rows["id"], starts) if self._tracked else repeat(None)
+            fields = zip(
+                frames.tolist(), times.tolist(), _by_frame(rows["keypoints"], starts), ids, strict=False
+            )
+            found = map(tuple.__new__, repeat(KeypointFrame), fields)
+            for a, b in pairwise([0, *(np.flatnonzero(np.diff(frames) > 1) + 1).tolist(), len(frames)]):
+                yield from self._gap(last, (int(frames[a]), float(times[a])))
+                yield from islice(found, b - a)
+                last = int(frames[b - 1]), float(times[b - 1])
         yield from self._gap(last, None)
 
     def _gap(
@@ -123,6 +126,13 @@ class KeypointClip:
             yield KeypointFrame(
                 frame, time + (frame - anchor) * step if self._timed else frame / self._fps, nobody, None
             )
+
+
+def _by_frame(values: NDArray, starts: NDArray) -> Iterable[NDArray]:
+    values, counts = np.ascontiguousarray(values), np.diff(starts)
+    if np.ptp(counts) == 0:
+        return values.reshape(len(counts), -1, *values.shape[1:])
+    return map(values.__getitem__, map(slice, starts[:-1].tolist(), starts[1:].tolist()))
 
 
 def _refuse(problem: str) -> NoReturn:

@@ -32,10 +32,11 @@ def _parse(table: Table, header: Header) -> Parsed:
     if not {"frame", "time"} & set(roles) and {"person", "joint"} & set(roles):
         raise ValueError("the table needs a frame column to tell which rows belong together")
     people: dict[str, int] = {}
+    lacking = columns < 0
     last_frame, last_time = -1, np.nan
     for block in table.blocks(header.width):
-        keypoints = np.full((len(block.lines), *columns.shape), (np.nan, np.nan, 1.0))
-        keypoints[:, columns >= 0] = block.numbers(columns[columns >= 0])
+        keypoints = block.numbers(np.where(lacking, columns.max(), columns)).reshape(-1, *columns.shape)
+        keypoints[:, lacking] = np.broadcast_to((np.nan, np.nan, 1.0), columns.shape)[lacking]
         labels = np.full((len(keypoints), 3), np.nan)
         if "time" in roles:
             labels[:, 2:] = block.numbers(roles["time"]) / header.ticks_per_second

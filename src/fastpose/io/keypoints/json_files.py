@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastpose.io.files import FilePath, number_in, open_text
+from fastpose.io.files import FilePath, number_in
 from fastpose.io.keypoints.json_stream import JsonStream
 from fastpose.io.keypoints.store import MAX_FRAME, Store
 
@@ -17,6 +17,7 @@ _PEOPLE = ("people", "instances", "bodies")
 _KEYPOINTS = ("keypoints", "pose_keypoints_2d", "pose_keypoints", "joints")
 _FRAME = ("image_id", "frame_id", "frame", "frame_index")
 _ID = ("track_id", "person_id", "idx")
+_LISTS = ("instance_info", "annotations")
 _BATCH = 1024
 
 
@@ -33,13 +34,13 @@ class JsonReader:
     def read(self, path: FilePath, frame: int = 0, alone: bool = True) -> "JsonReader":
         """Reads a file, which is all one `frame` unless it is `alone`. Each of JSON Lines is a frame."""
         self._only_frame = None if alone else frame
-        with open_text(path) as file:
+        with open(path, "rb", buffering=0) as file:
             stream = JsonStream(file)
             while True:
                 if stream.peek() == "{":
                     self._read_object(stream, frame)
                 else:
-                    self._read_list(stream, frame)
+                    self._read_list(stream, stream.elements(), frame)
                 if not stream.peek():
                     return self
                 frame += 1
@@ -53,10 +54,10 @@ class JsonReader:
 
     def _read_object(self, stream: JsonStream, frame: int) -> None:
         rest, found = {}, False
-        for key in stream.keys():  # noqa: SIM118
-            if key in ("instance_info", "annotations"):
-                self._read_list(stream, frame, from_one=key == "instance_info")
-            elif isinstance(value := stream.value(), dict) and _first(value, _PEOPLE) is not None:
+        for key, value in stream.members(_LISTS):
+            if key in _LISTS:
+                self._read_list(stream, value, frame, from_one=key == "instance_info")
+            elif isinstance(value, dict) and _first(value, _PEOPLE) is not None:
                 self._add(stream, {**value, "image_id": key}, frame)  # AlphaPose's imitation of OpenPose.
             else:
                 rest[key] = value
@@ -66,10 +67,12 @@ class JsonReader:
             self._add(stream, rest, frame)
         self._store.names = _joint_names(rest) or self._store.names
 
-    def _read_list(self, stream: JsonStream, frame: int, from_one: bool = False) -> None:
+    def _read_list(
+        self, stream: JsonStream, items: Iterable[Any], frame: int, from_one: bool = False
+    ) -> None:
         """A list of people, or of frames. MMPose's demo scripts count frames `from_one`."""
         self._add(stream, [], frame)
-        for place, item in enumerate(stream.elements()):
+        for place, item in enumerate(items):
             if from_one and isinstance(item, dict) and (number := _whole(item.get("frame_id"))) >= 0:
                 from_one = number > 0
                 item["frame_id"] = number - from_one

@@ -1,7 +1,8 @@
 """JSON read a value at a time, so that a file of any length takes little memory."""
 
+import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import IO, Any, NoReturn
 
 import jiter
@@ -11,7 +12,7 @@ from fastpose._native.readers import json_extent
 #: The most that one frame, or any other single value, may take.
 MAX_VALUE_BYTES = 64 << 20
 
-_CHUNK = 1 << 18
+_FIRST_CHUNK, _CHUNK = 1 << 12, 1 << 16
 _TOKEN = re.compile(rb"\S")
 _PLACE = re.compile(r"(.*) at line (\d+) column \d+")
 
@@ -19,8 +20,9 @@ _PLACE = re.compile(r"(.*) at line (\d+) column \d+")
 class JsonStream:
     """Steps through the outer lists and objects, and leaves each inner value to a parser."""
 
-    def __init__(self, file: IO[str]) -> None:
-        self._file, self._text, self._at, self._lines_passed = file, b"", 0, 0
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._at, self._lines_passed = file, 0, 0
+        self._text = file.read(_FIRST_CHUNK).removeprefix(codecs.BOM_UTF8)
 
     def peek(self) -> str:
         """The next character that is not white space, or "" at the end."""
@@ -36,6 +38,9 @@ class JsonStream:
         self.peek()
         while (size := json_extent(self._text, self._at)) < 0 and self._read_more():
             pass
+        return self._parse(size)
+
+    def _parse(self, size: int) -> Any:
         text = self._text[self._at : self._at + size if size > 0 else None]
         try:
             value = jiter.from_json(text, cache_mode="keys")
@@ -54,15 +59,26 @@ class JsonStream:
         """The values of the list that comes next."""
         return (self.value() for _ in self._entries("[", "]"))
 
-    def keys(self) -> Iterator[str]:
-        """The keys of the object that comes next. The caller reads each one's value."""
+    def members(self, lists: Collection[str]) -> Iterable[tuple[str, Any]]:
+        """The keys and values of the object that comes next; for a key in `lists`, its `elements`."""
+        size = json_extent(self._text, self._at)
+        if size > 0 and self._text.find(b"\n", self._at, self._at + size) < 0:  # No line number is lost.
+            whole: dict[str, Any] = self._parse(size)
+            for key in whole.keys() & lists:
+                if not isinstance(whole[key], list):
+                    self.fail(f"{key} must be a list")
+            return whole.items()
+        return self._streamed_members(lists)
+
+    def _streamed_members(self, lists: Collection[str]) -> Iterator[tuple[str, Any]]:
         for _ in self._entries("{", "}"):
-            key = self.value()
+            key = str(self.value())
             self._take(":")
-            yield str(key)
+            yield key, self.elements() if key in lists else self.value()
 
     def fail(self, problem: str, lines_ahead: int = 0) -> NoReturn:
         """Raises an error that names the current line."""
+        codecs.utf_8_decode(self._text, None, not self._file.read(1))  # Raises if that is the real cause.
         line = self._lines_passed + self._text.count(b"\n", 0, self._at) + 1 + lines_ahead
         raise ValueError(f"line {line}: {problem}")
 
@@ -87,5 +103,5 @@ class JsonStream:
         if not (more := self._file.read(max(_CHUNK, unread))):
             return False
         self._lines_passed += self._text.count(b"\n", 0, self._at)
-        self._text, self._at = self._text[self._at :] + more.encode(), 0
+        self._text, self._at = self._text[self._at :] + more, 0
         return True

@@ -55,17 +55,18 @@ class Store:
         rows = np.empty(len(keypoints), self._record)
         rows["frame"], rows["time"] = numbers, times
         rows["id"] = np.where(np.abs(np.asarray(ids, float)) < MAX_FRAME, ids, -1)
-        rows["keypoints"][..., 2] = 1
+        rows["keypoints"][..., keypoints.shape[2] :] = 1
         with np.errstate(over="ignore"):
             rows["keypoints"][..., : keypoints.shape[2]] = keypoints
         self.frames = max(self.frames, int(rows["frame"].max(initial=-1)) + 1)
-        x, y, confidence = rows["keypoints"].transpose(2, 0, 1)
-        rows = rows[((np.abs(x) + np.abs(y) > 0) & (confidence > 0)).any(axis=1)]
+        doubtful = np.flatnonzero(~_shows_any(rows["keypoints"][:, :1]))
+        if len(empty := doubtful[~_shows_any(rows["keypoints"][doubtful])]):
+            rows = np.delete(rows, empty)
         if len(rows):
             self._sorted &= bool(np.all(np.diff(rows["frame"], prepend=self._last_frame) >= 0))
             self._rows, self._last_frame = self._rows + len(rows), rows["frame"][-1]
             with naming_when_full("the temporary folder"):
-                self._file.write(rows.tobytes())
+                self._file.write(rows.view(np.uint8).data)
                 self._file.flush()
         self._report("reading people", self._rows, None)
 
@@ -86,3 +87,8 @@ class Store:
             self._file.seek(start * record.itemsize)
             data += self._file.read(count * record.itemsize)
         return np.frombuffer(data, record)
+
+
+def _shows_any(keypoints: NDArray) -> NDArray[np.bool_]:
+    x, y, confidence = keypoints.transpose(2, 0, 1)
+    return np.asarray(((np.abs(x) + np.abs(y) > 0) & (confidence > 0)).any(axis=1))
