@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from fastpose.front_ends.blazepose import BlazePoseFrontEnd
 from fastpose.front_ends.blazepose.networks import LIMBS, MIRROR, NAMES, Sighting, radius, to_region
+from fastpose.front_ends.blazepose.person import moved_along
 
 # A figure of radius 1 about its hips, facing the camera.
 _LEFT = {"shoulder": (0.22, -0.55), "elbow": (0.3, -0.25), "wrist": (0.35, 0), "hip": (0.12, 0)}
@@ -139,3 +140,12 @@ def test_a_frame_that_is_not_rgb_bytes_is_refused():
 def test_a_smaller_person_seen_through_anothers_trunk_is_a_phantom():
     assert len(Stage().show((300, 180, 160), (300, 150, 70))[0]) == 1
     assert len(Stage().show((300, 180, 160), (400, 150, 70))[0]) == 2
+
+
+def test_the_crop_turns_with_the_joints_despite_one_that_strays(rng):
+    axis, joints = np.array([[300.0, 300], [300, 150]]), rng.uniform(200, 400, (12, 2))
+    turn = np.array([[np.cos(0.2), np.sin(0.2)], [-np.sin(0.2), np.cos(0.2)]])
+    moved = joints @ turn + (40, -25)
+    moved[3] += 80
+    np.testing.assert_allclose(moved_along(axis, joints, moved), axis @ turn + (40, -25), atol=1e-6)
+    np.testing.assert_allclose(moved_along(axis, joints[:1], joints[:1] + 5), axis + 5)

@@ -24,10 +24,33 @@ _PATCH = 128
 # range) or has moved by _MAX_MOVE (of the radius), or after _MAX_AGE seconds.
 _CLEAR, _MAX_MISMATCH, _MAX_MOVE, _MAX_AGE = 0.4, 0.08, 0.09, 0.2
 
+#: Joints closer than this share of the radius say little about a turn.
+_LEAST_CHORD = 0.3
+_AS_COMPLEX = np.array([1, 1j])
+
 #: The most seconds for which the past may outvote the network on which side is the person's left.
 _MAX_CONVICTION = 1.0
 #: Over more seconds than this, a person could really have turned round.
 _TURN_TIME = 0.15
+
+
+def moved_along(axis: Floats, before: Floats, now: Floats) -> Floats:
+    """`axis`, turned and shifted as most of the points were."""
+    start, end, ends = (points @ _AS_COMPLEX for points in (before, now, axis))
+    chords = start[:, None] - start
+    long = np.abs(chords) > _LEAST_CHORD * radius(axis)
+    turn = 1.0
+    if len(start) > 3 and long.any():
+        turn = np.exp(1j * _middle(np.angle((end[:, None] - end)[long] / chords[long])))
+    return np.asarray(_as_points(turn * ends) + _middle(_as_points(end - turn * start)))
+
+
+def _as_points(values: NDArray) -> Floats:
+    return values[:, None].view(float)
+
+
+def _middle(values: Floats) -> Floats:
+    return np.asarray(np.sort(values, axis=0)[len(values) // 2])
 
 
 class Person:
@@ -87,9 +110,9 @@ class Person:
         self.keypoints = np.column_stack([pixels, self.keypoints[:, 2]])
         if not self._watched.size:
             return False
-        moves = (pixels - self._anchor_pixels)[self._watched]
-        self.axis = self._anchor_axis + np.sort(moves, axis=0)[len(moves) // 2]
-        near = np.square(moves).sum(axis=1).max() < (_MAX_MOVE * radius(self.axis)) ** 2
+        before, now = self._anchor_pixels[self._watched], pixels[self._watched]
+        self.axis = moved_along(self._anchor_axis, before, now)
+        near = np.square(now - before).sum(axis=1).max() < (_MAX_MOVE * radius(self.axis)) ** 2
         return bool(near and matches[self._watched, 2].max() < _MAX_MISMATCH)
 
     def _outvotes(self, sighting: Sighting, time: float, elapsed: float) -> bool:
