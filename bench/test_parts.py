@@ -86,7 +86,7 @@ def full_hd(leeds, empty):
 
 
 @pytest.mark.parametrize("name", ["parse", "leeds", "empty", "full_hd"])
-def test_speed(name, request, compare):
+def test_speed(name, request, compare, report):
     from mediapipe.python.solutions.pose import Pose
 
     source = request.getfixturevalue(name)
@@ -95,7 +95,9 @@ def test_speed(name, request, compare):
     detect_all(photos[:1])
     with clips.pinned(), Pose(static_image_mode=True) as pose:
         pose.process(photos[0])
-        compare(lambda: detect_all(photos), lambda: list(map(pose.process, photos)), rounds=2)
+        ours, theirs = compare(lambda: detect_all(photos), lambda: list(map(pose.process, photos)), rounds=2)
+    report(with_pose=np.mean([len(people.scores) > 0 for people in ours]))
+    report(peer_with_pose=np.mean([result.pose_landmarks is not None for result in theirs]))
 
 
 def test_balancing(data, benchmark, report):

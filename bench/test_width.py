@@ -1,5 +1,6 @@
 """Kernels, estimators and front ends beside their peers, on untuned inputs: tiny, large and odd."""
 
+import timeit
 from copy import deepcopy
 from functools import partial
 
@@ -9,7 +10,10 @@ import numpy as np
 import pytest
 from made_up import CAMERA, crowd, film
 from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.signal import savgol_filter
 from scipy.sparse import csgraph
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import RigidTransform, Rotation
 from skimage.feature import hog
 from sklearn import cluster, decomposition, mixture, neighbors
@@ -171,17 +175,33 @@ def test_4k_video(benchmark, report, name):
 
 @pytest.mark.parametrize("people", [1, 20])
 @pytest.mark.parametrize("kind", ["Lifter", "Tracker", "Smoother"])
-def test_keypoints(race, rng, kind, people):
-    """Beside the bare 256-wide MLP, whose time does not depend on its weights, a call a frame."""
+def test_keypoints(race, report, benchmark, rng, kind, people):
+    """Beside the 256-wide MLP, whose time does not depend on its weights, a call a frame.
+
+    To follow people, the peer also matches them by SciPy's assignment and damps or smooths their poses.
+    """
     sizes = [79, *[256] * 5, 78]
     layers = {f"W{i}": rng.normal(0, 0.05, sizes[i : i + 2]).astype(np.float32) for i in range(6)}
-    peer = mlp.in_onnx_runtime(layers | {f"b{i}": np.zeros(sizes[i + 1], np.float32) for i in range(6)})
+    network = mlp.in_onnx_runtime(layers | {f"b{i}": np.zeros(sizes[i + 1], np.float32) for i in range(6)})
     frames, features = crowd(people, 500), np.ones((people, 79), np.float32)
 
     def ours():
         engine = getattr(fastpose, kind)("coco17", CAMERA)
-        return [
-            engine.lift(k) if kind == "Lifter" else engine.update(k, i / 30) for i, k in enumerate(frames)
-        ]
+        if kind == "Lifter":
+            return list(map(engine.lift, frames))
+        poses = [engine.update(keypoints, i / 30) for i, keypoints in enumerate(frames)]
+        return poses + engine.finish() if kind == "Smoother" else poses
 
-    race(ours, lambda: [peer(features) for _ in frames])
+    def bare():
+        return [network(features) for _ in frames]
+
+    def following():
+        poses, last = [], frames[0].reshape(people, -1)
+        for keypoints in frames.reshape(len(frames), people, -1):
+            order = linear_sum_assignment(cdist(last, keypoints))[1]
+            last, pose = keypoints[order], network(features)[order]
+            poses.append(0.5 * (pose + poses[-1]) if poses and kind == "Tracker" else pose)
+        return savgol_filter(poses, 9, 2, axis=0) if kind == "Smoother" else poses
+
+    race(ours, bare if kind == "Lifter" else following)
+    report(beside_the_bare_network=min(timeit.repeat(bare, number=1)) / benchmark.stats.stats.min)

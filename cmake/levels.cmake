@@ -2,6 +2,12 @@
 set(fastpose_flags_baseline "")
 set(fastpose_flags_avx2 -march=x86-64-v3)
 set(fastpose_flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  # GCC would copy small structs in narrow pieces or with `rep`, which costs the tracker a tenth of its time.
+  foreach(level avx2 avx512)
+    list(APPEND fastpose_flags_${level} -mstringop-strategy=libcall -mmove-max=256 -mstore-max=256)
+  endforeach()
+endif()
 foreach(level baseline avx2 avx512)
   list(APPEND fastpose_flags_${level} -fno-math-errno -fno-trapping-math -Wno-psabi)
 endforeach()

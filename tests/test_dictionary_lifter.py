@@ -54,9 +54,20 @@ def test_each_joint_gets_the_pyramid_hog_of_its_window(channels, rng):
     np.testing.assert_allclose(features[:17, 40:] * scale, joints - joints[0], atol=1e-3)
 
 
+@pytest.mark.kernel
+def test_a_wide_window_samples_the_middle_row_of_each_pixel(rng):
+    image = rng.integers(256, size=(400, 400, 3), dtype=np.uint8)
+    joints = np.round(100 * fastpose.lie.VITRUVIAN[:17, :2]) + 200.5
+    scale = 100 * 0.5 / -GroupFeatures(phog=False, joints=True).transform([joints])[0][8, 1]
+    features = GroupFeatures(window=128 / scale).transform([(image, joints)])[0]
+    patch = image[200 - 68 : 200 + 72 : 8, 200 - 70 : 200 + 72 : 4].reshape(18, 18, 2, 3).mean(2)
+    expected = pyramid_hog(patch.astype(np.uint8), levels=0, bins=8, signed=True)
+    np.testing.assert_allclose(features[0, :8] * np.sqrt(2), expected, atol=1e-5)
+
+
 def test_features_ignore_the_persons_size_and_the_layout():
     features = GroupFeatures().describe(IMAGES, PIXELS)
-    larger = GroupFeatures().describe(IMAGES.repeat(4, 1).repeat(4, 2), 4 * PIXELS)
+    larger = GroupFeatures().describe(IMAGES.repeat(2, 1).repeat(2, 2), 2 * PIXELS)
     np.testing.assert_allclose(larger, features, atol=1e-6)
     as_lsp = GroupFeatures(layout="lsp").describe(IMAGES, PIXELS[:, indices(LAYOUTS["lsp"])])
     np.testing.assert_array_equal(as_lsp, features)

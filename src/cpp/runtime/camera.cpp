@@ -1,7 +1,5 @@
 #include "runtime/camera.hpp"
 
-#include <algorithm>
-
 namespace fastpose {
 namespace {
 
@@ -18,22 +16,14 @@ Lens lens_at(Vec2 p, const std::array<float, 8>& distortion) {
           {p1 * xy + p2 * (r2 + 2 * p.x * p.x), p1 * (r2 + 2 * p.y * p.y) + p2 * xy}};
 }
 
-bool is_ideal(const Camera& camera) { return camera.distortion == std::array<float, 8>{}; }
-
 }  // namespace
 
-Vec2 Camera::project(Vec3 point) const {
-  Vec2 p = (1 / std::max(point.z, 1e-3f)) * Vec2{point.x, point.y};
-  if (!is_ideal(*this)) {
-    const Lens lens = lens_at(p, distortion);
-    p = lens.radial * p + lens.tangential;
-  }
-  return {focal.x * p.x + center.x, focal.y * p.y + center.y};
+Vec2 Camera::distorted(Vec2 p) const {
+  const Lens lens = lens_at(p, distortion);
+  return lens.radial * p + lens.tangential;
 }
 
-Vec2 Camera::normalize(Vec2 pixel) const {
-  const Vec2 seen{(pixel.x - center.x) / focal.x, (pixel.y - center.y) / focal.y};
-  if (is_ideal(*this)) return seen;
+Vec2 Camera::undistorted(Vec2 seen) const {
   Vec2 p = seen;
   for (int step = 0; step < 50; ++step) {
     const Lens lens = lens_at(p, distortion);

@@ -135,10 +135,14 @@ void GroupAppearance::score(const float* inputs, float* cluster_scores, float* s
   for (Index slot = 0; slot < slots_; slot += kStep, tile += kStep) {
     Floats distance{};
     for (Index i = 0; i < features_; ++i) {
-      Floats z = load(tile);
-      tile += kStep;
-#pragma GCC unroll 4
-      for (Index j = 0; j <= i; ++j, tile += kStep) __builtin_prefetch(tile + 256), z += load(tile) * x[j];
+      Floats z = load(tile), odd{};
+      Index j = 0;
+      for (tile += kStep; j < i; j += 2, tile += 2 * kStep) {
+        for (Index at = 0; at < 2 * kStep; at += 16) __builtin_prefetch(tile + 256 + at);
+        z += load(tile) * x[j], odd += load(tile + kStep) * x[j + 1];
+      }
+      if (j == i) z += load(tile) * x[j], tile += kStep;
+      z += odd;
       distance += z * z;
     }
     store(weights + slot, load(tile) - distance);

@@ -12,6 +12,7 @@ namespace {
 /// Every window is resampled to this many pixels a side, and a border, so that neither the descriptor nor
 /// its cost depends on how large the person is.
 constexpr int kSide = 16, kPatch = kSide + 2;
+constexpr float kWide = 96;  // Pixels of the image.
 
 struct Bone {
   int from, to;
@@ -26,19 +27,22 @@ constexpr Bone kLongBones[] = {{kPelvis, kThorax, 0.50f},           {kLeftHip, k
 struct Samples {
   const std::uint8_t* rows[2 * kPatch];
   int columns[2 * kPatch];  ///< In bytes.
+  bool wide;                ///< Then the time goes into fetching rows, so a pixel's samples share one.
 
-  Samples(const Image& image, Vec2 centre, float side) {
-    const auto place = [&](float middle, int i, int limit) {
-      const float at = middle + (static_cast<float>(i - kPatch) + 0.5f) * (side / (2 * kSide));
+  Samples(const Image& image, Vec2 centre, float side) : wide(side > kWide) {
+    const auto place = [&](float middle, float i, int limit) {
+      const float at = middle + (i - kPatch + 0.5f) * (side / (2 * kSide));
       return std::min(static_cast<int>(std::clamp(at, 0.f, 1e9f)), limit - 1);
     };
     for (int i = 0; i < 2 * kPatch; ++i) columns[i] = image.channels * place(centre.x, i, image.width);
-    for (int i = 0; i < 2 * kPatch; ++i) rows[i] = image.row(place(centre.y, i, image.height));
+    for (int i = 0; i < 2 * kPatch; ++i)
+      rows[i] = image.row(place(centre.y, wide ? (i | 1) - 0.5f : i, image.height));
   }
 
   /// A large frame is seldom in the cache, and the processor cannot foresee its rows.
   /// Unless it is inlined, g++ takes it for a function without effect and drops it.
   [[gnu::always_inline]] void prefetch(int row) const {
+    if (wide && row % 2) return;
     const int first = columns[0], last = columns[2 * kPatch - 1],
               step = std::max(64, (last - first) / (2 * kPatch));
     for (int column = first; column < last; column += step) __builtin_prefetch(rows[row] + column);
@@ -62,17 +66,18 @@ void resample(const Samples& samples, const Samples& next, std::uint8_t* __restr
 }
 
 /// The same for colour, a whole pixel at a time. It reads, and writes, one byte past each pixel.
+template <int kRows>
 void resample_words(const Samples& samples, const Samples& next, std::uint8_t* __restrict patch) {
   constexpr std::uint32_t kOuter = 0x00ff00ff, kMiddle = 0xff00;
   for (int y = 0; y < 2 * kPatch; y += 2) {
     next.prefetch(y), next.prefetch(y + 1);
     for (int x = 0; x < 2 * kPatch; x += 2, patch += 3) {
       std::uint32_t outer = 0, middle = 0, word;
-      for (int corner = 0; corner < 4; ++corner) {
+      for (int corner = 0; corner < 2 * kRows; ++corner) {
         std::memcpy(&word, samples.rows[y + corner / 2] + samples.columns[x + corner % 2], sizeof word);
         outer += word & kOuter, middle += word & kMiddle;
       }
-      word = (outer >> 2 & kOuter) | (middle >> 2 & kMiddle);
+      word = (outer >> kRows & kOuter) | (middle >> kRows & kMiddle);
       std::memcpy(patch, &word, sizeof word);
     }
   }
@@ -132,7 +137,10 @@ void GroupFeatures::describe(const Image& image, const Figure2d& figure, float* 
     for (int joint = 0; joint < kGroupJoints; ++joint) {
       const Samples samples = std::exchange(next, window(std::min(joint + 1, kGroupJoints - 1)));
       const bool at_edge = samples.columns[2 * kPatch - 1] == 3 * (image.width - 1);
-      (image.channels == 1 ? resample<1> : at_edge ? resample<3> : resample_words)(samples, next, pixels);
+      (image.channels == 1 ? resample<1>
+       : at_edge           ? resample<3>
+       : samples.wide      ? resample_words<1>
+                           : resample_words<2>)(samples, next, pixels);
       pyramid_hog(patch, {1, 1, kSide, kSide}, hog_, features + joint * per_joint());
     }
   }

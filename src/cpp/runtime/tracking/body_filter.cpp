@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "runtime/joint_limits.hpp"
+#include "runtime/placement.hpp"
 #include "runtime/tracking/tuning.hpp"
 
 namespace fastpose {
@@ -68,7 +69,7 @@ void BodyFilter::write(const Bones& bones, const Camera& camera, Pose& pose) con
   bones.impose(pose.points, turn.z);
   enforce_hinges(pose.points);
   pose.root = std::exp(root_along_.mean.position[0][0]) * ray;
-  for (int i = 0; i < kJoints; ++i) pose.pixels[i] = camera.project(pose.root + pose.points[i]);
+  project(camera, pose);
 }
 
 }  // namespace fastpose

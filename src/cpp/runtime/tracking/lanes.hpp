@@ -36,7 +36,10 @@ inline Lanes each_lane(Value value) {
 
 /// The lanes with left and right exchanged.
 inline Lanes twins(const Lanes& lanes) {
-  return each_lane([&](int i) { return lanes[kTwinLane[i]]; });
+  Lanes other;
+#pragma GCC unroll 32
+  for (int i = 0; i < kLanes; ++i) other[i] = lanes[kTwinLane[i]];
+  return other;
 }
 
 /// `unit` for the points of the trunk and the head, and `limbs` times that for the others.

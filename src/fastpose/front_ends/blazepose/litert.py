@@ -1,11 +1,15 @@
 """Running a network on LiteRT."""
 
+import struct
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastpose.front_ends.blazepose import weights
+
+#: Where the schema puts these fields of a subgraph.
+_OUTPUTS, _OPERATORS = 8, 10
 
 
 class Network:
@@ -33,20 +37,25 @@ class Network:
 
 def _pruned(contents: bytes, outputs: Sequence[int]) -> bytes:
     """The model without the layers that only other outputs need: LiteRT would run them regardless."""
-    import flatbuffers
-    from ai_edge_litert.schema_py_generated import ModelT
+    from ai_edge_litert.schema_py_generated import Model
 
-    model = ModelT.InitFromPackedBuf(contents, 0)
-    graph = model.subgraphs[0]
-    if len(outputs) == len(graph.outputs):
+    edited = bytearray(contents)  # In place: unpacking and packing it all would take a third of a second.
+    graph = Model.GetRootAs(edited).Subgraphs(0)
+    if len(outputs) == graph.OutputsLength():
         return contents
-    graph.outputs = graph.outputs[list(outputs)]
-    needed, kept = set(graph.outputs), []
-    for layer in reversed(graph.operators):
-        if needed.intersection(layer.outputs):
-            needed.update(layer.inputs)
-            kept.append(layer)
-    graph.operators = kept[::-1]
-    builder = flatbuffers.Builder(2 * len(contents))
-    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-    return bytes(builder.Output())
+    wanted = graph.OutputsAsNumpy()[list(outputs)]
+    needed, kept = set(wanted), []
+    for index in reversed(range(graph.OperatorsLength())):
+        layer = graph.Operators(index)
+        if needed.intersection(layer.OutputsAsNumpy()):
+            needed.update(layer.InputsAsNumpy())
+            kept.append(layer._tab.Pos)
+
+    def vector(field: int) -> int:
+        return int(graph._tab.Vector(graph._tab.Offset(field)))
+
+    # A vector follows its length, and a reference in it counts bytes from its own place.
+    references = np.array(kept[::-1]) - vector(_OPERATORS) - 4 * np.arange(len(kept))
+    for field, values in ((_OUTPUTS, wanted), (_OPERATORS, references)):
+        struct.pack_into(f"<{1 + len(values)}i", edited, vector(field) - 4, len(values), *values)
+    return bytes(edited)
