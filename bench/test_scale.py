@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import pytest
 import fastpose
 from fastpose._native import silhouettes
 from fastpose.cluster import similarity
-from fastpose.graph import manifold
+from fastpose.graph import manifold, nearest_neighbors
 from fastpose.io import read_motions
 from fastpose.training.render import random_views
 from fastpose.tree import hierarchy
@@ -95,6 +96,27 @@ def test_approximate_neighbours(folder, monkeypatch, benchmark, report):
             monkeypatch.setattr(module, "MAX_CANDIDATES", candidates)
         arguments = folder, "tree", SIZES[1], 1
         report(name, mm=(benchmark.pedantic(fit, arguments) if candidates else fit(*arguments))["mm"])
+
+
+def test_neighbours_beside_faiss(folder, compare, report):
+    """Each of a million poses seeks its ten nearest. Faiss's inverted lists are built in the time, too."""
+    import faiss
+
+    faiss.omp_set_num_threads(1)
+    points = np.float32(np.load(folder / f"{SIZES[-1]}.npz")["Y"]).reshape(SIZES[-1], -1)
+
+    def peer():
+        index = faiss.index_factory(points.shape[1], "IVF2048,Flat")
+        index.train(points[::10])
+        index.add(points)
+        index.nprobe = 8
+        return index.search(points, 11)[1]
+
+    ours = partial(nearest_neighbors, points, 10, max_candidates=manifold.MAX_CANDIDATES, n_jobs=1)
+    (_, found), theirs = compare(ours, peer, rounds=1)
+    truth = nearest_neighbors(points, 11, points[::500])[1][:, 1:, None]
+    for name, each in (("recall", found), ("peer_recall", theirs)):
+        report(**{name: (truth == each[::500, None]).any(axis=2).mean()})
 
 
 if __name__ == "__main__":
