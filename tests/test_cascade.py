@@ -58,8 +58,7 @@ def oracle(arrays, X):
 def test_the_runtime_matches_the_oracle(fitted, rng):
     X, _ = surface(rng, 200)
     expected = np.array(list(oracle(fitted.model_.arrays(), X)))
-    gaps = np.abs(fitted.predict(X).reshape(200, -1) - expected)
-    assert gaps.mean() < 0.001 and gaps.max() < 0.03  # The runtime rounds its activations.
+    np.testing.assert_allclose(fitted.predict(X).reshape(200, -1), expected, atol=0.005)
 
 
 @pytest.mark.kernel
@@ -83,7 +82,7 @@ def test_radii_hold_nine_training_points_in_ten(fitted):
 def test_predictions_are_continuous_across_clusters(fitted):
     """On a line through the mean. A jump would not shrink with the step; a slope does, down to rounding."""
     coarse, fine = (fitted.predict(np.linspace(-np.ones(5), np.ones(5), n)) for n in (500, 50_000))
-    assert np.abs(np.diff(fine, axis=0)).max() < 0.5 * np.abs(np.diff(coarse, axis=0)).max() < 0.04
+    assert np.abs(np.diff(fine, axis=0)).max() < 0.4 * np.abs(np.diff(coarse, axis=0)).max() < 0.032
 
 
 @pytest.mark.kernel
