@@ -83,6 +83,9 @@ inline V max(V a, V b) {
   return a > b ? a : b;
 }
 
+/// Clamps to [0, 1]; NaN becomes 0.
+inline Floats saturate(Floats v) { return min(max(v, Floats{}), splat(1.f)); }
+
 template <typename V>
 inline V abs(V v) {
   return max(v, -v);

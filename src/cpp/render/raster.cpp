@@ -66,7 +66,7 @@ void Raster::scan(const Stroke& s, Update update) {
     for (int x = first; x < end; x += kLanes<float>) {
       const Floats dx = iota<float>() + (left + x + 0.5f - s.from.x);
       const float dy = top + y + 0.5f - s.from.y;
-      const Floats t = min(max(dx * per_length.x + dy * per_length.y, Floats{}), splat(1.f));
+      const Floats t = saturate(dx * per_length.x + dy * per_length.y);
       const Floats across_x = dx - t * axis.x, across_y = dy - t * axis.y;
       update(y * inside.cols + x, t, s.from_radius + t * (s.to_radius - s.from_radius),
              sqrt(across_x * across_x + across_y * across_y));

@@ -9,8 +9,8 @@
 namespace fastpose {
 namespace {
 
-/// Every window is resampled to this many pixels a side, and a border, so that neither the descriptor nor
-/// its cost depends on how large the person is.
+/// Every window is resampled to this many pixels a side, and a border, so that the descriptor and its cost
+/// hardly depend on how large the person is.
 constexpr int kSide = 16, kPatch = kSide + 2;
 constexpr float kWide = 96;  // Pixels of the image.
 

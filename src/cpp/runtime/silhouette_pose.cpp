@@ -98,7 +98,7 @@ float Outline::overlap(const SilhouettePose& pose) const noexcept {
       for (int x = 0; x < kSide; x += kStep) {
         const Floats dx = (iota<float>() + (x - kMiddle)) * cell_.x - from.x;
         const float dy = (y - kMiddle) * cell_.y - from.y;
-        const Floats t = min(max(dx * per_length.x + dy * per_length.y, Floats{}), splat(1.f));
+        const Floats t = saturate(dx * per_length.x + dy * per_length.y);
         const Floats off_x = dx - t * axis.x, off_y = dy - t * axis.y;
         Floats& cover = body[y][x / kStep];
         cover = max(sharpness * (outer - sqrt(off_x * off_x + off_y * off_y)), cover);

@@ -14,8 +14,6 @@ Index clamped(float position, Index size) {
   return static_cast<Index>(std::clamp(position, 0.f, static_cast<float>(size)));
 }
 
-Floats saturate(Floats v) { return min(max(v, Floats{}), splat(1.f)); }
-
 /// Replaces a vector of channels with `blend(channels)`, touching no more than `room` of them.
 template <typename Blend>
 void update(std::uint8_t* channels, Index room, Blend blend) {
