@@ -1,4 +1,4 @@
-"""Kernels, estimators and front ends beside their peers, on untuned inputs: tiny, large and odd."""
+"""Kernels, estimators and front ends beside their peers, on inputs that are tiny, large and odd."""
 
 import timeit
 from copy import deepcopy
