@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csgraph
 from sklearn import cluster
 from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import normalize
 
 from fastpose.cluster import AffinityPropagation
 from fastpose.graph import dijkstra, knn_graph
@@ -103,20 +104,20 @@ def test_affinity_propagation(benchmark, report, poses, peer_clustering, n_neigh
 
 @pytest.fixture(scope="module")
 def lifting(views, poses):
-    """12 joints in the image, centred and scaled, and the same in 3D."""
+    """12 joints in the image, centred and of unit length, and the same in 3D."""
     pixels = np.float64(views.pixels[:, indices(LIMB_JOINTS)])
-    pixels -= pixels.mean(axis=1, keepdims=True)
-    return (pixels / pixels.std(axis=(1, 2), keepdims=True)).reshape(len(views), -1), poses
+    return normalize((pixels - pixels.mean(axis=1, keepdims=True)).reshape(len(views), -1)), poses
 
 
 @pytest.mark.slow
-def test_rvm(compare, report, lifting):
+@pytest.mark.parametrize(("kernel", "gamma"), [("linear", 1.0), ("rbf", 0.25), ("rbf", 1.0), ("rbf", 2.0)])
+def test_rvm(compare, report, lifting, kernel, gamma):
     from fastrvm import RVR
 
     (x, unseen), (y, truth) = (np.split(values, [1000]) for values in lifting)
     ours, theirs = compare(
-        lambda: RelevanceVectorRegressor().fit(x, y),
-        lambda: [RVR(fit_intercept=True).fit(x, column) for column in y.T],
+        lambda: RelevanceVectorRegressor(kernel, gamma).fit(x, y),
+        lambda: [RVR(kernel=kernel, gamma=gamma, fit_intercept=True).fit(x, column) for column in y.T],
         rounds=3,
         peer_rounds=1,
     )

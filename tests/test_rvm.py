@@ -76,6 +76,14 @@ def test_any_width_fits_exact_targets_without_blowing_up(gamma):
     assert model.score(x, y) > 0.99
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_wide_kernels_do_not_all_join_at_once(rng):
+    x = rng.normal(size=(400, 8))
+    y = np.sin(x @ rng.normal(0, 0.5, (8, 12))) + rng.normal(0, 0.3, (400, 12))
+    model = RelevanceVectorRegressor(gamma=0.002, tol=3e-5, max_iter=2).fit(x, y)
+    assert len(model.relevance_) < 200
+
+
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ __all__ = ["RelevanceVectorRegressor"]
 
 #: In the order of the core's RvmSolver.
 SOLVERS = ("greedy", "mackay", "em")
+_TOLERANCES = {"greedy": 3e-4, "mackay": 3e-5, "em": 3e-5}
 
 
 class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseEstimator):
@@ -38,12 +39,13 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
     kernel : {"rbf", "linear"}
         The basis function of a sample c: exp(-gamma |x - c|^2), or x . (c - m) with m the samples' mean.
     gamma : float, "scale" or "auto"
-        As in scikit-learn's SVR: "scale" is 1 / (features * X.var()) and "auto" 1 / features.
+        "scale" is 1 over the sum of the features' variances, and "auto" 1 / features.
     solver : {"greedy", "mackay", "em"}
         "mackay" is the paper's: it starts from every basis function and prunes. "em" is true EM, which
         raises the evidence at each step, slowly. "greedy" builds the basis up and finishes as "mackay".
-    tol : float
-        Stops when a step changes the log evidence by less than this per target value.
+    tol : float or None
+        Stops when a step changes the log evidence by less than this per target value. The default is 3e-4
+        for "greedy", which starts near its end, and 3e-5 for the others.
     max_iter : int
     max_candidates : int or None
         With more samples than this, only a random draw of them can become relevance vectors, so time
@@ -75,7 +77,7 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
         "kernel": ["rbf", "linear"],
         "gamma": [POSITIVE, "scale", "auto"],
         "solver": [*SOLVERS],
-        "tol": [Number(0, brackets="[)")],
+        "tol": [Number(0, brackets="[)"), None],
         "max_iter": [Whole(1, MOST_STEPS)],
         "max_candidates": [COUNT, None],
         "random_state": RANDOM_STATE,
@@ -87,7 +89,7 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
         gamma: float | str = "scale",
         *,
         solver: str = "greedy",
-        tol: float = 3e-5,
+        tol: float | None = None,
         max_iter: int = 1000,
         max_candidates: int | None = 2000,
         random_state: Any = 0,
@@ -114,7 +116,8 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
         # Far from zero, the linear basis functions x . c would all be nearly the same.
         origin = x.mean(axis=0) if self.kernel == "linear" else np.zeros(x.shape[1])
         centres = x[candidates] - origin
-        fit = _native.fit_rvm(x, targets.reshape(len(x), -1), centres, gamma, solver, self.tol, self.max_iter)
+        tol = _TOLERANCES[self.solver] if self.tol is None else self.tol
+        fit = _native.fit_rvm(x, targets.reshape(len(x), -1), centres, gamma, solver, tol, self.max_iter)
         fit["relevant"] = candidates[fit["relevant"]]
         fit["least_variances"] = fit["noise"] * (1 + 1 / len(x))
         fit.update(vectors=x[fit["relevant"]] - origin, origin=origin)
@@ -137,7 +140,7 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
         if self.kernel == "linear":
             return 0.0
         if self.gamma == "scale":
-            return float(1 / (x.shape[1] * (x.var() or 1)))
+            return float(1 / (x.var(axis=0).sum() or 1))
         return 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
 
     def _to_arrays(self) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 #include "fitting/regress/recruit.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/pairwise.hpp"
@@ -7,8 +8,14 @@
 namespace fastpose {
 namespace {
 
+/// Wide kernels overlap, so many that each would help are together far too many. A step takes this number
+/// and this share of the basis.
+constexpr Index kLeastRecruits = 4;
+constexpr double kRecruitShare = 0.04;
+
 struct Offer {
   double alpha = 0, gain = 0;
+  Index candidate = -1;
 };
 
 /// The best alpha for a new basis function, from Tipping and Faul's S and Q^2 for each output.
@@ -52,6 +59,7 @@ void recruit(const Design& design, const Hyperparameters& current, const Posteri
   Matrix<double> sparsity = times_transposed(along_modes, gains);
   Matrix<double> signal = times_transposed(overlaps, transposed(posterior.means));
 
+  std::vector<Offer> offers;
   for (Index o = 0; o < overlaps.rows; ++o) {
     bool distinct = true;  // From the span of the basis, as far as rounding can tell.
     for (Index l = 0; l < outputs; ++l) {
@@ -60,7 +68,13 @@ void recruit(const Design& design, const Hyperparameters& current, const Posteri
       sparsity(o, l) = current.beta[l] * (1 - sparsity(o, l)), signal(o, l) = quality * quality;
     }
     const Offer offer = distinct ? appraise(sparsity.row(o), signal.row(o), outputs) : Offer{};
-    if (offer.gain > least_gain) next.basis.push_back(others[o]), next.alpha.push_back(offer.alpha);
+    if (offer.gain > least_gain) offers.push_back({offer.alpha, offer.gain, others[o]});
+  }
+  std::ranges::stable_sort(offers, std::greater{}, &Offer::gain);
+  offers.resize(std::min(std::ssize(offers), kLeastRecruits + static_cast<Index>(kRecruitShare * size)));
+  for (const Offer& offer : offers) {
+    next.basis.push_back(offer.candidate);
+    next.alpha.push_back(offer.alpha);
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace fastpose {
 
-/// Appends to `next` each basis function that `current` lacks and that alone would add more than
+/// Appends to `next` the best few basis functions that `current` lacks and that each would add more than
 /// `least_gain` to the log evidence of `posterior`, which is that of `current`.
 void recruit(const Design& design, const Hyperparameters& current, const Posterior& posterior,
              double least_gain, Hyperparameters& next);
