@@ -67,12 +67,29 @@ void BackgroundModel::classify(const Image& frame, const SceneChange& change,
   frames_ = std::min(frames_ + 1, 1000);
   const auto row =
       frame.channels == 1 ? &BackgroundModel::classify_row<1> : &BackgroundModel::classify_row<3>;
-  for (int y = 0; y < height_; ++y) (this->*row)(frame.row(y), y, change, last_mask.row(y), evidence.row(y));
+  for (int y = 0; y < height_; ++y) (this->*row)(frame, y, change, last_mask.row(y), evidence.row(y));
+}
+
+void BackgroundModel::mark_faint(const Image& frame, int y, int begin, int end,
+                                 std::uint8_t* evidence) const noexcept {
+  for (int x = begin - begin % kPixels; x < end; x += kPixels) {
+    const std::uint8_t* pixels = frame.row(y) + x * frame.channels;
+    const int count = std::min(kPixels, width_ - x);
+    const Colours seen = frame.channels == 1 ? unpack<1>(load_pixels<1>(pixels, count))
+                                             : unpack<3>(load_pixels<3>(pixels, count));
+    const Colours mean{load(&mean_[0](y, x)), load(&mean_[1](y, x)), load(&mean_[2](y, x))};
+    const Ints column = iota<std::int32_t>() + x;
+    const Ints differs =
+        ((seen - mean).squared() > square(kFaintDistance)) & (column >= begin) & (column < end);
+    store(evidence + x, convert<std::uint8_t>(differs & int{kCovered}));
+  }
 }
 
 template <int kChannels>
-void BackgroundModel::classify_row(const std::uint8_t* pixels, int y, const SceneChange& change,
+void BackgroundModel::classify_row(const Image& frame, int y, const SceneChange& change,
                                    const std::uint8_t* last_mask, std::uint8_t* evidence) {
+  // A new frame is seldom in any cache.
+  const std::uint8_t *const pixels = frame.row(y), *const later = frame.row(std::min(y + 2, height_ - 1));
   float* const planes[3] = {mean_[0].row(y), mean_[1].row(y), mean_[2].row(y)};
   float* const variances = variance_.row(y);
   std::int32_t *const colours = new_colour_.row(y), *const ages = stillness.row(y);
@@ -80,6 +97,7 @@ void BackgroundModel::classify_row(const std::uint8_t* pixels, int y, const Scen
   const float rate = std::max(kLearningRate, 1.f / frames_);
   for (int x = 0, width = width_; x < width; x += kPixels) {
     const int count = std::min(kPixels, width - x);
+    __builtin_prefetch(later + x * kChannels);
     const Ints packed = load_pixels<kChannels>(pixels + x * kChannels, count);
     const Colours seen = unpack<kChannels>(packed);
     Colours mean, expected;

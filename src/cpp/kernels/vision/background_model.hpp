@@ -46,14 +46,18 @@ class BackgroundModel {
   void classify(const Image& frame, const SceneChange& change, View<const std::uint8_t> last_mask,
                 View<std::uint8_t> evidence) noexcept;
 
+  /// Writes kCovered for the pixels of row `y`, from `begin` to `end`, that differ even faintly. It
+  /// writes 0 for the others, and for the rest of the vectors that hold them.
+  void mark_faint(const Image& frame, int y, int begin, int end, std::uint8_t* evidence) const noexcept;
+
   Vec3 colour(int x, int y) const { return {mean_[0](y, x), mean_[1](y, x), mean_[2](y, x)}; }
   /// For a pixel that differs from the background, the frames for which it has kept its new colour.
   Matrix<std::int32_t> stillness;
 
  private:
   template <int kChannels>
-  void classify_row(const std::uint8_t* pixels, int y, const SceneChange& change,
-                    const std::uint8_t* last_mask, std::uint8_t* evidence);
+  void classify_row(const Image& frame, int y, const SceneChange& change, const std::uint8_t* last_mask,
+                    std::uint8_t* evidence);
 
   int width_, height_, frames_ = 0;
   std::array<Matrix<float>, 3> mean_;

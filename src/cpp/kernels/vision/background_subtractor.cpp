@@ -135,10 +135,7 @@ Blob BackgroundSubtractor::regather(const Image& frame, const Blob& blob) noexce
   const int reach = std::max(blob.width(), blob.height());
   const int left = std::max(blob.left - reach / 2, 0), right = std::min(blob.right + reach / 2, width_);
   for (int y = std::max(blob.top - reach, 0); y < std::min(blob.bottom + reach, height_); ++y)
-    for (int x = left; x < right; ++x) {
-      const Vec3 difference = colour_at(frame, x, y) - background_.colour(x, y);
-      evidence(y, x) = dot(difference, difference) > kFaintDistance * kFaintDistance ? kCovered : 0;
-    }
+    background_.mark_faint(frame, y, left, right, evidence.row(y));
   filter_.apply(still_.view());
   Blob largest;
   for (const Blob& other : still_finder_.find(still_.view(), blob.area))

@@ -27,9 +27,13 @@ CutDetector::Thumbnail CutDetector::thumbnail_of(const Image& frame) {
   const int blue = 2 * green - red;
 
   std::array<std::array<int, 3 * kSide>, kSide> sums{};
+  const auto row_at = [&](Index y) {
+    return frame.row(static_cast<int>((2 * y + 1) * frame.height / (2 * kCount)));
+  };
   for (Index y = 0; y < kCount; ++y) {
-    const std::uint8_t* row = frame.row(static_cast<int>((2 * y + 1) * frame.height / (2 * kCount)));
+    const std::uint8_t *row = row_at(y), *later = row_at(std::min<Index>(y + 2, kCount - 1));
     for (int x = 0; x < kCount; ++x) {
+      __builtin_prefetch(later + columns[x]);
       int* cell = &sums[y / kSamples][3 * (x / kSamples)];
       cell[0] += row[columns[x] + red];
       cell[1] += row[columns[x] + green];

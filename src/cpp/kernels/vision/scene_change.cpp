@@ -20,14 +20,26 @@ struct Sample {
 
 using Samples = std::array<Sample, kSamples>;
 
+struct Place {
+  int x, y;
+};
+
 /// Cell by cell. Rows and columns are staggered, so that no line in the scene holds many.
+Place place_of(int sample, const Image& frame) {
+  const int cell = sample / kPerCell, across = sample % kCellSide, down = sample / kCellSide % kCellSide;
+  return {
+      (cell % kCellsAcross * kPerCell + across * kCellSide + down) * frame.width / (kCellsAcross * kPerCell),
+      (cell / kCellsAcross * kPerCell + down * kCellSide + across) * frame.height / (kCellsDown * kPerCell)};
+}
+
 void take_samples(const Image& frame, const BackgroundModel& background, Samples& samples) {
+  // This loop does nothing else, so that many loads from memory are under way at once.
   for (int i = 0; i < kSamples; ++i) {
-    const int cell = i / kPerCell, across = i % kCellSide, down = i / kCellSide % kCellSide;
-    const int x = (cell % kCellsAcross * kPerCell + across * kCellSide + down) * frame.width /
-                  (kCellsAcross * kPerCell);
-    const int y =
-        (cell / kCellsAcross * kPerCell + down * kCellSide + across) * frame.height / (kCellsDown * kPerCell);
+    const auto [x, y] = place_of(i, frame);
+    __builtin_prefetch(frame.row(y) + x * frame.channels);
+  }
+  for (int i = 0; i < kSamples; ++i) {
+    const auto [x, y] = place_of(i, frame);
     const Vec3 expected = background.colour(x, y);
     const Vec3 beside =
         background.colour(std::min(x + 3, frame.width - 1), std::min(y + 3, frame.height - 1));
