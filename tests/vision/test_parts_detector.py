@@ -164,6 +164,18 @@ def test_a_walker_is_followed_from_entering_to_leaving():
     assert max(map(error, found[4:-4], truth)) < CLOSE
 
 
+def test_nobody_turns_round_while_their_shoulders_stay_wide():
+    front, back = (filmed(staged((240, 270), 200, heading=heading, person=9))[0][0] for heading in (0, 180))
+
+    def faces_the_camera(keypoints):
+        return (
+            keypoints[0, JOINTS.index("left_shoulder"), 0] > keypoints[0, JOINTS.index("right_shoulder"), 0]
+        )
+
+    assert not faces_the_camera(follow([back] * 5)[-1])
+    assert all(map(faces_the_camera, follow([front] * 90 + [back] * 30)))
+
+
 def test_the_foreground_reveals_someone_too_faint_for_a_photo():
     image, truth = photo((480, 270))
     strict = PartsDetector(PartsDetector().detect(image).scores[0] + 0.1)

@@ -6,8 +6,12 @@ namespace {
 /// Seconds between sweeps of the whole frame, and between those while the camera moves and nobody is
 /// followed.
 constexpr double kSweepPeriod = 0.5, kIdleSweepPeriod = 0.1;
-/// Seconds over which a person's score and facing are averaged.
-constexpr double kMemory = 0.3;
+/// Seconds over which a person's score is averaged, and their facing while they are seen from the side.
+constexpr float kMemory = 0.3f;
+/// Nobody turns round while their shoulders stay wide, so their facing is then averaged for this long.
+constexpr float kSquareOnMemory = 4;
+/// The shoulders' width over the height, from the side and square on.
+constexpr float kNarrow = 0.11f, kWide = 0.17f;
 /// Someone is let go when their mean score falls this far below the threshold, or one frame's thrice as far.
 constexpr float kHoldSlack = 0.15f;
 /// What a followed person's score owes to the hint of their last pose.
@@ -30,6 +34,8 @@ PartsFrontEnd::PartsFrontEnd(const ModelFile& model, const Camera& camera, const
       layout_(layout_joints("lsp")) {
   detector_.reserve(camera.width, camera.height);
   people_.reserve(Detector::kMaxPeople);
+  facings_.reserve(Detector::kMaxPeople);
+  earlier_facings_.reserve(Detector::kMaxPeople);
   reset();
 }
 
@@ -37,6 +43,7 @@ void PartsFrontEnd::reset() noexcept {
   detector_.reset();
   foreground_.reset();
   people_.clear();
+  facings_.clear();
   last_time_ = last_sweep_ = -std::numeric_limits<double>::infinity();
   fruitless_area_ = 0;
   sweeps_ = 0;
@@ -44,14 +51,36 @@ void PartsFrontEnd::reset() noexcept {
 
 void PartsFrontEnd::follow(const Image& frame, double time) {
   detector_.open(frame, foreground_.update(frame, time));
-  follow_known(static_cast<float>(1 - std::exp(-std::fmin(std::abs(time - last_time_), 1e3) / kMemory)));
+  const auto elapsed = static_cast<float>(std::fmin(std::abs(time - last_time_), 1e3));
+  follow_known(1 - std::exp(-elapsed / kMemory));
   // The doubtful are admitted last, so that a sweep can replace a pose that has drifted off its person.
   for (const Person& person : people_)
     if (person.score >= detector_.threshold() + Detector::kSure) detector_.admit(person);
   find_newcomers(time);
   for (const Person& person : people_) detector_.admit(person, kHintGain);
   people_.assign(detector_.people().begin(), detector_.people().end());
+  recall_facings(elapsed);
   last_time_ = time;
+}
+
+/// By place, since a sweep may have replaced the pose that was followed.
+void PartsFrontEnd::recall_facings(float elapsed) {
+  earlier_facings_.swap(facings_);
+  facings_.clear();
+  for (Person& person : people_) {
+    Facing now{.box = person.box(), .frontness = person.frontness, .seconds = 0};
+    const auto shared = [&](const Facing& earlier) { return overlap(earlier.box, now.box); };
+    if (const auto earlier = std::ranges::max_element(earlier_facings_, {}, shared);
+        earlier != earlier_facings_.end() && shared(*earlier) > 0.5f) {
+      const float width = norm(person.joints[kArms + 2] - person.joints[kArms + 3]) / person.height;
+      const float memory = std::lerp(kSquareOnMemory, kMemory, nearness(width, kNarrow, kWide));
+      const float kept = std::min(std::max(earlier->seconds, elapsed), memory);
+      now.seconds = kept + elapsed;
+      now.frontness = std::lerp(now.frontness, earlier->frontness, kept / (now.seconds + 1e-6f));
+    }
+    person.frontness = now.frontness;
+    facings_.push_back(now);
+  }
 }
 
 void PartsFrontEnd::follow_known(float blend) {
@@ -60,7 +89,6 @@ void PartsFrontEnd::follow_known(float blend) {
     std::optional<Person> now = detector_.follow(last);
     if (!now || now->score < detector_.threshold() - 3 * kHoldSlack) continue;
     now->score = std::lerp(last.score, now->score, blend);
-    now->frontness = std::lerp(last.frontness, now->frontness, blend);
     if (now->score >= detector_.threshold() - kHoldSlack) people_[kept++] = *now;
   }
   people_.resize(kept);

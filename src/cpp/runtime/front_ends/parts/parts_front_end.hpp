@@ -18,16 +18,25 @@ class PartsFrontEnd final : public FrontEnd {
   void reset() noexcept override;
 
  private:
+  /// Where someone was, and which way they have been facing.
+  struct Facing {
+    Box box;
+    float frontness;
+    float seconds;  ///< Of evidence.
+  };
+
   void follow(const Image& frame, double time);
   void follow_known(float blend);
   void find_newcomers(double time);
+  void recall_facings(float elapsed);
 
   SearchOptions options_;
   Detector detector_;
   Foreground foreground_;
   Layout layout_;
-  /// Each has a running mean for its `score` and `frontness`.
+  /// Each has a running mean for its `score`.
   std::vector<Person> people_;
+  std::vector<Facing> facings_, earlier_facings_;
   double last_time_, last_sweep_;
   std::size_t sweeps_ = 0;
   float fruitless_area_ = 0;  ///< Of the new foreground when a search there last found nobody.
