@@ -19,8 +19,8 @@ from fastpose.tree import AffinityTreeRegressor
 Kind = Literal["tree", "dictionary"]
 Floats = NDArray[np.float32]
 
-#: Soft routers and wide blends, since a few people's pictures must serve for everyone's.
-TREE: dict[str, Any] = {"leaf_size": 300, "n_components": 96, "C": 0.3, "n_blend": 16, "compact": True}
+#: Large leaves, soft routers and wide blends, since a few people's pictures must serve for everyone's.
+TREE: dict[str, Any] = {"leaf_size": 1000, "n_components": 96, "C": 0.3, "n_blend": 16, "compact": True}
 #: Every box in training has an anchor within this step, unless that would take more anchors than this.
 _ANCHOR_SPACING, _MOST_ANCHORS = 0.12, 256
 
