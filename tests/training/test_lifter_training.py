@@ -12,6 +12,7 @@ from fastpose._native import lifter as native
 from fastpose.kinematics import joint_angles
 from fastpose.skeleton import PARENT, POINTS, indices
 from fastpose.training.floor_work import EXERCISES, floor_work
+from fastpose.training.improvised import improvised
 from fastpose.training.lifter import pool_arrays, train_lifter
 from fastpose.training.motions import contacts, corrected, frame_weights
 from fastpose.training.walking import walk
@@ -60,8 +61,21 @@ def test_floor_work_rests_on_the_floor():
         assert np.median(clip.points[:, :17, 1].min(axis=1)) > -0.15, clip.name
 
 
+def test_improvised_movement_is_rigid_bold_and_in_balance():
+    points = np.array([clip.points for clip in improvised(60)])
+    frames = points.reshape(-1, len(POINTS), 3)
+    assert np.ptp(lengths(frames), axis=0).max() < 1e-3
+    assert np.linalg.norm(np.diff(points, axis=1), axis=-1).mean() < 0.05
+    trunk = frames[:, 8] - frames[:, 0]
+    assert np.percentile(np.degrees(np.arccos(trunk[:, 1] / np.linalg.norm(trunk, axis=1))), 90) > 35
+    # The left foot is always on the floor, and the middle of the body is mostly over the feet.
+    assert np.ptp(frames[:, indices(["left_heel", "left_big_toe"]), 1]) < 0.05
+    middles = frames[:, [0, 0, 0, 8, 8, 2, 5]].mean(axis=1)
+    assert np.percentile(np.linalg.norm(middles[:, ::2], axis=1), 80) < 0.15
+
+
 def test_a_take_is_one_body_that_moves_smoothly():
-    drawn = native.MotionPool(*pool_arrays([[walk(5)]], posed_share=0)).draw_takes(50, 20, 0, 0)
+    drawn = native.MotionPool(*pool_arrays([[walk(5)]], with_posed=False)).draw_takes(50, 20, 0, 0)
     points, dt = drawn["points"].reshape(-1, 26, 3), drawn["dt"].ravel()
     bones = lengths(points).reshape(50, 20, -1)
     assert bones.std(axis=1).mean() < 0.2 * bones.std(axis=0).mean()

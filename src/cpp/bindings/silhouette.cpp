@@ -26,14 +26,15 @@ void for_each_patch(const Pixels& masks, Use use) {
 Array<float> describe(const ModelFile& transformer, const Pixels& masks) {
   const auto features = SilhouetteFeatures::read(transformer);
   Matrix<float> rows(masks.shape(0), features.size());
-  for_each_patch(masks, [&](Index i, const Patch& patch) { features.describe(patch, {}, rows.row(i)); });
+  for_each_patch(masks, [&](Index i, const Patch& patch) { features.describe(patch, {}, {}, rows.row(i)); });
   return to_numpy(std::move(rows));
 }
 
-Array<float> describe_travel(const Array<float>& rows) {
-  const auto travels = records<Travel>(rows);
-  Matrix<float> features(std::ssize(travels), Travel::kFeatures);
-  for (Index i = 0; i < features.rows; ++i) travels[i].describe(features.row(i));
+template <typename Told>
+Array<float> describe_told(const Array<float>& rows) {
+  const auto told = records<Told>(rows);
+  Matrix<float> features(std::ssize(told), Told::kFeatures);
+  for (Index i = 0; i < features.rows; ++i) told[i].describe(features.row(i));
   return to_numpy(std::move(features));
 }
 
@@ -56,7 +57,7 @@ Array<float> vary(const Array<float>& points, const Array<std::int64_t>& chosen,
   Body* out = reinterpret_cast<Body*>(varied.mutable_data());
   for (const Index index : flat(chosen)) {
     require(index >= 0 && index < std::ssize(bodies), "there is no pose ", index);
-    *out++ = vary_pose(bodies, index, random.chance(0.7), random);
+    *out++ = vary_pose(bodies, index, random.chance(0.5), random);
   }
   return varied;
 }
@@ -65,8 +66,10 @@ Array<float> vary(const Array<float>& points, const Array<std::int64_t>& chosen,
 
 PYBIND11_MODULE(silhouette, m) {
   m.def("describe", &describe);
-  m.attr("TRAVEL_FEATURES") = Travel::kFeatures;
-  m.def("describe_travel", &describe_travel);
+  m.def("shape_size",
+        [](const ModelFile& transformer) { return SilhouetteFeatures::read(transformer).shape_size(); });
+  m.def("describe_travel", &describe_told<Travel>);
+  m.def("describe_vantage", &describe_told<Vantage>);
   m.def("targets", &targets);
   m.def("vary", &vary);
 }

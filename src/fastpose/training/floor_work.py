@@ -10,13 +10,12 @@ from scipy.spatial.transform import Rotation
 from fastpose.io.mocap.anatomy import complete
 from fastpose.motion import Motion
 from fastpose.skeleton import POINTS
+from fastpose.training.puppet import ARM, LEG, SIDES, TRUNK, posed, turns
 
 #: Degrees by name, zero when standing. A limb's angle serves both sides unless it starts with a side.
 Angles = Mapping[str, float]
 
 _FPS, _FRAMES = 15.0, 90
-_TRUNK = ("curl", "twist", "lean", "nod")
-_LIMB = ("hip", "spread", "turn_out", "knee", "point", "arm", "wing", "arm_in", "elbow")
 #: Metres from a point to the floor that it rests on.
 _PADDING = {"pelvis": 0.1, "thorax": 0.1, "hip": 0.08, "shoulder": 0.07, "knee": 0.05, "elbow": 0.04}
 _PADDING |= {"wrist": 0.03, "ankle": 0.05}
@@ -178,37 +177,11 @@ def _perform(exercise: Exercise, takes: int, random: np.random.Generator) -> NDA
         return np.radians(np.abs(degrees) if name in ("knee", "elbow") else degrees).ravel()
 
     angles = {}
-    for name in (*_TRUNK, *_LIMB):
+    for name in (*TRUNK, *LEG, *ARM):
         habit = random.normal(0, {"nod": 14, "arm_in": 15, "elbow": 7, "arm": 7}.get(name, 4), (takes, 1))
-        for side in ("left", "right") if name in _LIMB else ("",):
+        for side in ("",) if name in TRUNK else SIDES:
             angles[side, name] = course(name, side, habit)
-    return _rest_on_floor(_posed(angles), exercise)
-
-
-def _turns(axes: str, *radians: NDArray) -> NDArray:
-    return Rotation.from_euler(axes, np.stack(radians, axis=1)).as_matrix()
-
-
-def _posed(angles: Mapping[tuple[str, str], NDArray]) -> NDArray:
-    """(frames, 26, 3) in the pelvis's frame: x left, y up, z forwards."""
-    bends = [angles["", name] for name in ("curl", "lean", "twist")]
-    waist, chest = (_turns("XZY", *(share * bend for bend in bends)) for share in (0.5, 1))
-    points = {"spine": waist @ [0, 0.25, -0.01]}
-    thorax = points["spine"] + chest @ [0, 0.25, 0.01]
-    axes = {"head": chest @ _turns("X", angles["", "nod"])}
-    for side, sign in (("left", 1), ("right", -1)):
-        own = {name: angles[side, name] for name in _LIMB}
-        thigh = _turns("XZY", -own["hip"], sign * own["spread"], sign * own["turn_out"])
-        shank = thigh @ _turns("X", own["knee"])
-        arm = chest @ _turns("XZY", -own["arm"], sign * own["wing"], -sign * own["arm_in"])
-        axes[f"{side}_foot"] = shank @ _turns("X", own["point"])
-        points[f"{side}_hip"] = np.broadcast_to([0.095 * sign, 0, 0], thorax.shape)
-        points[f"{side}_knee"] = points[f"{side}_hip"] + thigh @ [0, -0.41, 0]
-        points[f"{side}_ankle"] = points[f"{side}_knee"] + shank @ [0, -0.41, 0]
-        points[f"{side}_shoulder"] = thorax + chest @ [0.175 * sign, 0, 0]
-        points[f"{side}_elbow"] = points[f"{side}_shoulder"] + arm @ [0, -0.29, 0]
-        points[f"{side}_wrist"] = points[f"{side}_elbow"] + arm @ _turns("X", -own["elbow"]) @ [0, -0.25, 0]
-    return complete(points, axes)
+    return _rest_on_floor(complete(*posed(angles)), exercise)
 
 
 def _rest_on_floor(points: NDArray, exercise: Exercise) -> NDArray:
@@ -221,4 +194,4 @@ def _rest_on_floor(points: NDArray, exercise: Exercise) -> NDArray:
     swing = np.arccos(np.clip((padding[1] - padding[0]) / np.hypot(y, z), -1, 1))
     pitches = np.array([swing, -swing]) - np.arctan2(z, y)
     nearer = np.cos(pitches - np.radians(exercise.pitch)).mean(axis=1).argmax()
-    return (points - fixed[:, None]) @ _turns("X", pitches[nearer]).swapaxes(1, 2) + [0, padding[0], 0]
+    return (points - fixed[:, None]) @ turns("X", pitches[nearer]).swapaxes(1, 2) + [0, padding[0], 0]

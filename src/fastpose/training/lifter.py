@@ -13,16 +13,17 @@ from fastpose.motion import Motion
 from fastpose.recurrent_lifter import RecurrentLifter
 from fastpose.skeleton import POINTS
 from fastpose.training.floor_work import floor_work
+from fastpose.training.improvised import improvised
 from fastpose.training.motions import Source, contacts, corrected, frame_weights
 
 Floats = NDArray[np.float32]
 
-DRAWS = 17_000_000
+DRAWS = 140_000_000
 _CHUNK = 8192
 _RATE = 4e-3
 _WARM_UP_STEPS = 40
-_DRAWS_AT_ONE_PASS, _MOST_PASSES = 200_000, 9
-_FLOOR_WORK_SHARE = 0.14
+_DRAWS_AT_ONE_PASS, _MOST_PASSES = 200_000, 12
+_POSED_SHARES = {floor_work: 0.12, improvised: 0.2}
 
 
 def lifting_samples(
@@ -33,7 +34,7 @@ def lifting_samples(
     Each is a pose from `motions` with varied limbs and proportions, seen by a random camera through a
     simulated detector.
     """
-    pool, seed = _native.MotionPool(*pool_arrays([motions], posed_share=0)), seed_from(random_state)
+    pool, seed = _native.MotionPool(*pool_arrays([motions], with_posed=False)), seed_from(random_state)
     for start in range(0, n_draws, _CHUNK):
         stills = pool.draw_takes(min(_CHUNK, n_draws - start), 1, seed, start)
         yield stills["features"], stills["points"].reshape(-1, len(POINTS), 3)
@@ -71,8 +72,8 @@ def train_lifter(
     return RecurrentLifter.from_maps(trainer.maps(), errors)
 
 
-def pool_arrays(sources: Sequence[Source], posed_share: float = _FLOOR_WORK_SHARE) -> tuple[NDArray, ...]:
-    """What the core draws from: the clips cut at their gaps, with `posed_share` of floor work."""
+def pool_arrays(sources: Sequence[Source], with_posed: bool = True) -> tuple[NDArray, ...]:
+    """What the core draws from: the clips cut at their gaps, and posed ones if `with_posed`."""
     captured = [clip for source in sources for clip in source]
     if not captured:
         raise ValueError("there is no motion to learn from")
@@ -80,11 +81,12 @@ def pool_arrays(sources: Sequence[Source], posed_share: float = _FLOOR_WORK_SHAR
     if not any(clip.any() for clip in weights):
         raise ValueError("there are no poses to learn from")
     fixed = [clip for source in sources for clip in corrected(source)]
-    posed = floor_work() if posed_share else []
-    weights += [
-        np.full(len(clip.points), posed_share / (1 - posed_share) / len(posed) / len(clip.points))
-        for clip in posed
-    ]
+    posed = []
+    for make, share in _POSED_SHARES.items() if with_posed else ():
+        clips = make()
+        each = share / (1 - sum(_POSED_SHARES.values())) / sum(len(clip.points) for clip in clips)
+        posed += clips
+        weights += [np.full(len(clip.points), each) for clip in clips]
     runs = [
         (raw.points[run], clip.points[run], contacts(clip.points[run], clip.fps), weight[run], clip.fps)
         for raw, clip, weight in zip(captured + posed, fixed + posed, weights, strict=True)

@@ -109,7 +109,7 @@ def _without_faults(points: NDArray, planted: NDArray) -> NDArray:
     for side in _SIDES:
         leg = indices([f"{side}_{name}" for name in ("hip", "knee", "ankle", "heel", "big_toe")])
         arm = indices([f"{side}_{name}" for name in ("shoulder", "elbow", "wrist")])
-        _straighten(points, leg, percentile=15, usual=9, most=18)
+        _straighten(points, leg, percentile=15, usual=11, most=18)
         _straighten(points, arm, percentile=3, usual=6, most=12)
         _level_foot(points, leg[2:], upright & planted[:, leg[3:]].all(axis=1))
     neck = points[:, _NECK] - points[:, _THORAX]

@@ -27,6 +27,12 @@ bool ends_a_limb(int point) {
 
 bool on_a_foot(int point) { return point >= kLeftHeel && point <= kRightBigToe; }
 
+/// From 0 for a point of the face that is on the camera's side of the head, to 1 for one on the far side.
+float turned_away(const Body& body, int point) {
+  const Vec3 outwards = body[point] - midpoint(body[kLeftEar], body[kRightEar]);
+  return std::clamp(0.3f + 1.5f * unit(outwards).z, 0.f, 1.f);
+}
+
 }  // namespace
 
 SimulatedDetector::SimulatedDetector(Kind kind, Random& random) : kind_(kind) {
@@ -39,17 +45,24 @@ SimulatedDetector::SimulatedDetector(Kind kind, Random& random) : kind_(kind) {
   const float quality = random.uniform(), shakiness = random.uniform();
   flicker_ = 0.001f + 0.024f * shakiness * shakiness * (kind == Kind::kNetwork ? shakiness : 1);
   lasting_ = kind == Kind::kUnscored ? random.uniform(0, 0.02) : 0.02f - 0.014f * quality;
-  lasting_seconds_ = 0.15f * std::exp(random.uniform(0, 2));
+  lasting_seconds_ = 0.15f * std::exp(random.uniform(0, 2.6));
   usual_confidence_ = 0.68f + 0.25f * quality + 0.07f * bell(random);
   trouble_from_ =
       kind == Kind::kNetwork ? 0.9f + 0.9f * quality + 0.6f * bell(random) : random.uniform(1.5, 5);
   if (kind == Kind::kParts) {
-    lasting_ = random.uniform(0.018, 0.04);
+    lasting_ = random.uniform(0.02, 0.045);
+    candour_ = random.uniform(0.1, 1);
     trouble_from_ = random.uniform(0, 2.2);
   }
-  const float most_offset = kind == Kind::kParts ? 0.025f : kind == Kind::kNetwork ? 0.014f : 0.01f;
+  const float most_offset = kind == Kind::kParts ? 0.03f : kind == Kind::kNetwork ? 0.014f : 0.01f;
   choose_offsets(most_offset * random.uniform(kind == Kind::kUnscored ? 0 : 0.2, 1), random);
   if (kind != Kind::kNetwork) return;
+  if (random.chance(0.5)) loses_face_ = random.uniform(1, 3.5);
+  if (random.chance(0.2)) candour_ = random.uniform(0.1, 0.7);
+  if (random.chance(0.4)) {  // Faces differ, and those in motion capture are all made from one.
+    const Vec3 shift = 0.02f * bell3(random);
+    for (int point = kNose; point < kPoints; ++point) offsets_[point] += shift + 0.012f * bell3(random);
+  }
   // Networks learn from labelled photos, in which a shoulder is marked further in and lower than the joint
   // is.
   const Vec3 habit = random.uniform() * Vec3{-0.018f, -0.014f, 0};
@@ -103,13 +116,15 @@ SimulatedDetector::Report SimulatedDetector::report(int point, float trouble, Ra
     const float excess = trouble + (ends_a_limb(point) ? 0.4f : 0) - trouble_from_;
     const float wrong = std::clamp(0.75f + 0.5f * excess, 0.f, 1.f);
     return {.metres = usual + (ends_a_limb(point) ? 0.2f : 0.11f) * wrong * wrong,
-            .confidence = 0.99f / (1 + std::exp(1.6f * (excess - 0.9f + 0.4f * bell(random))))};
+            .confidence =
+                0.99f / (1 + candour_ * candour_ * std::exp(1.6f * (excess - 0.9f + 0.4f * bell(random))))};
   }
   const float doubt = std::clamp(0.45f * (trouble - trouble_from_), 0.f, 1.f);
-  const float metres = usual + doubt * (0.03f + 0.09f * doubt) * std::min(difficulty(point), 1.f);
+  const float metres = usual + doubt * (0.03f + 0.09f * doubt) * std::clamp(difficulty(point), 0.8f, 1.f);
   if (kind_ != Kind::kNetwork) return {.metres = metres, .confidence = 1};
   return {.metres = metres,
-          .confidence = (usual_confidence_ - 0.04f * trouble + 0.02f * bell(random)) * (1 - 0.85f * doubt)};
+          .confidence =
+              (usual_confidence_ - 0.04f * trouble + 0.02f * bell(random)) * (1 - 0.85f * candour_ * doubt)};
 }
 
 void SimulatedDetector::confuse_sides(Rays& rays) const {
@@ -139,7 +154,8 @@ Rays SimulatedDetector::detect(const Body& body, float dt, Random& random) {
     const float own = std::sqrt(1 - shared * shared);
     const Luck& parent = luck_[kParent[point]];
     const float behind = std::clamp(4 * (body[point].z - body[kPelvis].z), -0.5f, 0.8f);
-    const float trouble = own * luck.trouble + shared * parent.trouble + behind;
+    const float trouble = own * luck.trouble + shared * parent.trouble + behind +
+                          (point >= kNose ? loses_face_ * turned_away(body, point) : 0);
     if (trouble > lost_from_ || (dropped_share_ > 0 && random.chance(dropped_share_))) continue;
     const auto [metres, confidence] = report(point, trouble, random);
     const Vec2 error =

@@ -48,6 +48,8 @@ class SimulatedDetector {
   float flicker_ = 0, lasting_ = 0;  ///< Metres at the body.
   float lasting_seconds_ = 1;
   float usual_confidence_ = 1;
+  float candour_ = 1;     ///< How much of its doubt its confidence shows.
+  float loses_face_ = 0;  ///< The trouble that it has with a face that is turned away.
   float trouble_from_ = 0, lost_from_ = 0, dropped_share_ = 0;
   std::array<Luck, kPoints> luck_{};
   std::array<float, 3> confusion_{};  ///< Of the legs, the arms and the whole body.

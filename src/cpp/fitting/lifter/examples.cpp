@@ -19,8 +19,8 @@ constexpr float kNearestMetres = 0.25f;
 /// From a world with y up to a camera: mostly level or a little above, now and then from any side.
 Mat3 random_view(Random& random) {
   const bool unusual = random.chance(0.04);
-  const float elevation = unusual ? random.uniform(-40, 75) : 10 + 13 * bell(random);
-  const float lean = (random.chance(0.25) ? 16 : 2.5f) * bell(random);
+  const float elevation = unusual ? random.uniform(-40, 75) : 11 + 14 * bell(random);
+  const float lean = (random.chance(0.3) ? 18 : 2.5f) * bell(random);
   const float roll = unusual && random.chance(0.5) ? random.uniform(-180, 180) : lean;
   const Mat3 upright{{1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
   return rotation_about({0, 0, 1}, roll * kDegree) * rotation_about({1, 0, 0}, elevation * kDegree) *
@@ -31,14 +31,15 @@ Kind random_kind(Random& random) {
   const double draw = random.uniform();
   return draw < 0.12   ? Kind::kExact
          : draw < 0.38 ? Kind::kUnscored
-         : draw < 0.92 ? Kind::kNetwork
+         : draw < 0.9  ? Kind::kNetwork
                        : Kind::kParts;
 }
 
 recurrent::Vertical random_vertical(Vec3 up, Random& random) {
   if (random.chance(0.4)) return {};
   const bool given = random.chance(0.35);
-  const float degrees = given ? 1 : random.uniform(1, 6);
+  // An estimate from a few frames, or of someone who runs or lies, can be far off.
+  const float degrees = given ? 1 : random.uniform(1, random.chance(0.2) ? 16 : 5);
   return {.up = small_rotation(degrees * kDegree, random) * up,
           .trust = given ? recurrent::kUpGiven : recurrent::kUpEstimated};
 }
@@ -70,7 +71,7 @@ class Performance {
       : pool_(pool),
         cursor_(pool.pick(random)),
         variety_{
-            .typical = random.chance(pictured ? 0.95 : 0.68),
+            .typical = random.chance(pictured ? 0.95 : 0.5),
             .bold = random.chance(0.55),
             .oddness = static_cast<float>(pictured ? random.uniform(0.6, 1.3) : random.uniform(0.7, 1.9))},
         corrected_(pictured || random.chance(variety_.typical ? 0.85 : 0.2)),
@@ -83,7 +84,7 @@ class Performance {
       return pool_.at(pool_.pick(draws), pace_ * seconds, corrected_).body;
     };
     Random same_draws(seed_);
-    MotionPool::Moment moment{vary_frame(captured, donors, variety_, same_draws), contacts};
+    MotionPool::Moment moment{vary_frame(captured, donors, variety_, seconds, same_draws), contacts};
     // The feet stay where they were, whatever the legs' new lengths.
     const auto ankles = [](const Body& body) { return midpoint(body[kLeftAnkle], body[kRightAnkle]); };
     const Vec3 shift = scale_ * ankles(captured) - ankles(moment.body);

@@ -112,6 +112,30 @@ void loosen_joints(Bones& bones, float legs, Random& random) {
   turn(bones, kUpperBody, small_rotation(0.4f * amount, random));
 }
 
+/// Each part strays slowly from the captured motion, so that a clip cannot be learnt by heart.
+void wander(Bones& bones, bool legs, float seconds, Random& random) {
+  const float amount = 0.18f * random.uniform();
+  const float phase = seconds * random.uniform(0.5, 4), cosine = std::cos(phase), sine = std::sin(phase);
+  const auto stray = [&](Points points, float radians) {
+    turn(bones, points, small_rotation(radians * cosine, random) * small_rotation(radians * sine, random));
+  };
+  const auto flex = [&](Points limb, float radians) {
+    const float first = bell(random), second = bell(random);
+    bend(bones, limb, radians * (cosine * first + sine * second));
+  };
+  for (const Points arm : kArms) {
+    stray(arm, amount);
+    flex(arm, 1.3f * amount);
+  }
+  for (const Points leg : kLegs) {
+    if (!legs) break;
+    stray(leg, 0.4f * amount);
+    flex(leg, 0.6f * amount);
+  }
+  stray(kUpperBody, 0.35f * amount);
+  stray(Points(kSkull).subspan(1), 0.7f * amount);
+}
+
 /// People hold both arms, or both legs, a little wider or further forwards than others do.
 void give_habits(Bones& bones, Random& random) {
   const auto turn_both = [&](Points left, Points right, const Mat3& axes, Vec3 radians) {
@@ -181,23 +205,27 @@ Body assemble(const Bones& bones, bool typical) {
 
 }  // namespace
 
-Body vary_pose(std::span<const Body> bodies, Index index, bool typical, Random& random) {
+Body vary_pose(std::span<const Body> bodies, Index index, bool loosely, Random& random) {
   const Donors donors = [&](Random& draws) { return bodies[draws.below(std::ssize(bodies))]; };
   Bones bones = bones_of(bodies[index], random.chance(0.5));
-  borrow_limbs(bones, donors, true, random);
-  loosen_joints(bones, 1, random);
-  if (typical) make_typical(bones, random);
-  reshape(bones, 1, random);
-  return assemble(bones, typical);
+  if (loosely) {
+    borrow_limbs(bones, donors, true, random);
+    loosen_joints(bones, 1, random);
+  }
+  make_typical(bones, random);
+  reshape(bones, 0.6f, random);
+  return assemble(bones, true);
 }
 
-Body vary_frame(const Body& body, const Donors& donors, const Variety& variety, Random& random) {
+Body vary_frame(const Body& body, const Donors& donors, const Variety& variety, float seconds,
+                Random& random) {
   const auto [typical, bold, oddness] = variety;
   Bones bones = bones_of(body, false);
   if (bold) embolden(bones, donors, random);
   borrow_limbs(bones, donors, bold, random);
   loosen_joints(bones, bold ? 1 : 0.3f, random);
   give_habits(bones, random);
+  wander(bones, bold, seconds, random);
   if (typical) make_typical(bones, random);
   reshape(bones, oddness, random);
   rehang(bones, oddness * random.uniform(0.5, 1.1), random);
