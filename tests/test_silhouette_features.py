@@ -36,6 +36,19 @@ def oracle(mask):
     return np.r_[np.sqrt(pyramid_hog(patch) / np.sqrt(765)), grid.ravel(), 0.4 * np.log(size[0] / size[1])]
 
 
+def test_what_a_model_is_told_follows_the_shape(views):
+    plain, features = SilhouetteFeatures(), SilhouetteFeatures(travel=True, vantage=True)
+    masks, ones = silhouettes(views), np.ones(len(views))
+    moving = features.with_travel(features.transform(masks), np.c_[ones, ones], ones)
+    both = features.with_vantage(moving, 0.3 * ones, 0.5 * ones)
+    shape = features.n_shape_features
+    np.testing.assert_array_equal(both[:, :shape], plain.transform(masks))
+    np.testing.assert_array_equal(moving[:, shape:] != 0, [[False] * 3 + [True] * 3] * len(views))
+    assert both[:, shape:].all()
+    with pytest.raises(ValueError, match="vantage=True"):
+        plain.with_vantage(plain.transform(masks), ones, ones)
+
+
 @pytest.mark.parametrize("step", [1, 3])
 def test_features_match_the_oracle(views, step):
     masks = silhouettes(views, 1.0, 0)[:, ::step, ::step]

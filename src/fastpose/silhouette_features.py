@@ -28,6 +28,8 @@ class SilhouetteFeatures(Saveable, TransformerMixin, BaseEstimator):
     levels, bins, signed : as for `pyramid_hog`, with at most 5 levels.
     grid : the grid's cells along a side: 0, or a power of two up to 64.
     travel : adds three features that say how the person moves; see `with_travel`.
+    vantage : adds three that say how the camera sees them; see `with_vantage`. The model's joints must then
+        be those that a level camera would see, and the front end tilts them.
 
     Attributes
     ----------
@@ -41,13 +43,20 @@ class SilhouetteFeatures(Saveable, TransformerMixin, BaseEstimator):
     verdict_: NDArray[np.float32]
 
     def __init__(
-        self, levels: int = 3, bins: int = 9, signed: bool = False, grid: int = 16, travel: bool = False
+        self,
+        levels: int = 3,
+        bins: int = 9,
+        signed: bool = False,
+        grid: int = 16,
+        travel: bool = False,
+        vantage: bool = False,
     ) -> None:
         self.levels = levels
         self.bins = bins
         self.signed = signed
         self.grid = grid
         self.travel = travel
+        self.vantage = vantage
 
     def fit(self, X: ArrayLike, y: Any = None) -> "SilhouetteFeatures":
         """Learns nothing."""
@@ -65,9 +74,26 @@ class SilhouetteFeatures(Saveable, TransformerMixin, BaseEstimator):
         """
         if not self.travel:
             raise ValueError("these features have no place for travel; pass travel=True")
-        told = np.array(features, np.float32)
-        told[:, -_native.TRAVEL_FEATURES :] = _native.describe_travel(np.c_[headings, speeds])
+        told, travel = np.array(features, np.float32), _native.describe_travel(np.c_[headings, speeds])
+        told[:, -travel.shape[1] :] = travel
         return told
+
+    def with_vantage(self, features: ArrayLike, dips: ArrayLike, spans: ArrayLike) -> NDArray[np.float32]:
+        """A copy of `transform`'s features that also says how the camera sees each person.
+
+        `dips` is (n,) radians by which it looks down at them. `spans` is (n,): their silhouette's height,
+        with a margin of 12%, over the focal length.
+        """
+        if not self.vantage:
+            raise ValueError("these features have no place for a vantage; pass vantage=True")
+        told, vantage = np.array(features, np.float32), _native.describe_vantage(np.c_[dips, spans])
+        told[:, self.n_shape_features :][:, : vantage.shape[1]] = vantage
+        return told
+
+    @property
+    def n_shape_features(self) -> int:
+        """How many of the features, from the first, come from the mask."""
+        return _native.shape_size(pack(self._to_arrays()))
 
     @staticmethod
     def targets(masks: ArrayLike, points: ArrayLike, pixels: ArrayLike) -> NDArray[np.float32]:

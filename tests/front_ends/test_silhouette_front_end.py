@@ -139,6 +139,38 @@ def test_a_file_knows_the_facing_from_a_walk_that_comes_later(room):
     assert np.mean(misses < sigma) > 0.8 > np.mean(misses < sigma / 3)
 
 
+def tilt_errors(studio, points, **options):
+    """Degrees by which a file's bodies lean towards the camera, beyond the truth."""
+    frames = fastpose.estimate(
+        list(studio.film([points])), "silhouette", camera=studio.camera, fps=FPS, **options
+    )
+    found, truth = np.array([frame.joints[0] for frame in frames]), studio.view(points).points
+    found, truth = (joints[:, 8] - joints[:, [3, 6]].mean(axis=1) for joints in (found, truth))
+    return np.degrees(np.arctan2(found[:, 2], -found[:, 1]) - np.arctan2(truth[:, 2], -truth[:, 1]))
+
+
+@pytest.mark.parametrize(("height", "aim"), [(1.0, 1.0), (1.7, 0.9), (4.0, 0.9)])
+def test_a_walk_in_depth_tells_how_far_the_camera_looks_down(height, aim):
+    studio = Studio(STUDIO.camera, eye=(0, height, 5), target=(0, aim, 0))
+    assert abs(tilt_errors(studio, path((-1.2, 0, -2), heading=35)).mean()) < 5
+
+
+def test_a_given_vertical_tilts_the_silhouettes_poses():
+    studio = Studio(STUDIO.camera, eye=(0, 1, 5), target=(0, 1, 0))
+    level, pitched = (tilt_errors(studio, path(), up=up).mean() for up in ((0, -1, 0), (0, -0.94, -0.34)))
+    assert abs(level) < 4 and pitched - level == pytest.approx(-20, abs=6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_walkers_legs_take_turns_from_the_side(seed):
+    """At a level camera's height, one leg's silhouette is just like the other's."""
+    studio = Studio(STUDIO.camera, eye=(0, 0.3, 6), target=(0, 0.9, 0))
+    points = path((-2.4, 0, 0), seconds=4, seed=seed)
+    frames = fastpose.estimate(list(studio.film([points], seed)), "silhouette", camera=studio.camera, fps=FPS)
+    leads = [frame.joints[0, 6, 0] - frame.joints[0, 3, 0] for frame in frames]
+    assert abs(np.corrcoef(leads, points[:, 6, 0] - points[:, 3, 0])[0, 1]) > 0.9
+
+
 def test_a_long_file_comes_out_whole_and_in_order():
     points = walk(16, FPS, speed=1.2, heading=90, turn=60, gestures=0, height=1.7).points
     points = points - points[:, 0].mean(axis=0) * (1, 0, 1)

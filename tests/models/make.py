@@ -46,9 +46,9 @@ def symmetric():
     return GroupCascadeRegressor(n_stages=1, n_draws=20_000, random_state=0, mirror=mirror).fit(X, Y)
 
 
-def silhouette(travel=False):
+def silhouette(travel=False, vantage=False):
     views = random_views(MOTIONS[0].points, random_state=0)
-    features = SilhouetteFeatures(0, 4, grid=2, travel=travel)
+    features = SilhouetteFeatures(0, 4, grid=2, travel=travel, vantage=vantage)
     masks = silhouettes(views)
     targets = features.targets(masks, views.points, views.pixels)
     tree = fastpose.AffinityTreeRegressor(leaf_size=20, kernel="linear").fit(
@@ -94,6 +94,7 @@ MAKERS = {
     "symmetric": symmetric,
     "travelling": lambda: silhouette(travel=True),
     "tree": lambda: fastpose.AffinityTreeRegressor(leaf_size=15).fit(X, Y),
+    "vantage": lambda: silhouette(travel=True, vantage=True),
 }
 
 for name, make in MAKERS.items():

@@ -35,8 +35,10 @@ fastpose_options for_pictures(fastpose_options options) {
 std::unique_ptr<FrontEnd> open(const fastpose_model& model, const fastpose_options& options) {
   require(options.follow_people >= 0, "follow_people must not be negative, got ", options.follow_people);
   require(options.threads >= 0, "threads must not be negative, got ", options.threads);
-  FrontEndOptions chosen{
-      .room = options.max_people, .bounded = options.bounded != 0, .threads = std::max(options.threads, 1)};
+  FrontEndOptions chosen{.room = options.max_people,
+                         .bounded = options.bounded != 0,
+                         .threads = std::max(options.threads, 1),
+                         .up = {options.up[0], options.up[1], options.up[2]}};
   if (options.follow_people > 0) chosen.most_people = options.follow_people;
   return capi::front_end_of(model).open(capi::camera_of(options), chosen);
 }

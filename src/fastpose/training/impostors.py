@@ -10,7 +10,6 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from fastpose._native.silhouette import TRAVEL_FEATURES
 from fastpose._support.blas import one_blas_thread
 from fastpose._support.common import Report, no_report
 from fastpose.silhouette_features import SilhouetteFeatures
@@ -36,7 +35,7 @@ def with_judge(
     for done in range(0, len(people) // 2, 500):
         report("drawing other shapes", done, len(people) // 2)
         others.append(transformer.transform(impostors(500, rng)))
-    shapes = np.concatenate([people, *others])[:, : people.shape[1] - transformer.travel * TRAVEL_FEATURES]
+    shapes = np.concatenate([people, *others])[:, : transformer.n_shape_features]
     mean, spread = shapes.mean(axis=0), 3 * shapes.std()
     network = MLPClassifier((_UNITS,), alpha=0.01, max_iter=_EPOCHS, random_state=seed)
     with one_blas_thread(), warnings.catch_warnings():

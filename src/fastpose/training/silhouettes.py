@@ -6,23 +6,25 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 from fastpose._native import silhouette as _native
 from fastpose._support import tasks
 from fastpose._support.common import Report, no_report, seed_from
 from fastpose.motion import Motion
 from fastpose.silhouette_features import SilhouetteFeatures
-from fastpose.skeleton import MIRROR
+from fastpose.skeleton import JOINTS
 from fastpose.training.impostors import with_judge
+from fastpose.training.motions import corrected
 from fastpose.training.render import random_views, silhouettes
 from fastpose.tree import AffinityTreeRegressor
 
 Floats = NDArray[np.float32]
 
-FEATURES = SilhouetteFeatures(travel=True)
-_SAMPLE_LIMITS = (20_000, 200_000)
+FEATURES = SilhouetteFeatures(travel=True, vantage=True)
+_SAMPLE_LIMITS = (20_000, 100_000)
 _LEAVES = 215
-_CHUNK = 250
+_CHUNK = 100
 #: Cameras mostly see people who walk or run: faster forwards than this, in metres a second.
 _WALKING, _WALKING_SHARE = 0.5, 0.45
 
@@ -34,7 +36,7 @@ def silhouette_samples(
     report: Report = no_report,
 ) -> tuple[Floats, Floats]:
     """The features and targets of about `count` poses, on random bodies, from random cameras, with faults."""
-    seed, (bodies, speeds, chances) = seed_from(random_state), _poses(motions)
+    seed, (bodies, speeds, chances) = seed_from(random_state), _poses(corrected(motions))
     count = count or int(np.clip(4 * len(bodies), *_SAMPLE_LIMITS))
     jobs = [
         partial(
@@ -52,21 +54,29 @@ def _render(
 ) -> tuple[Floats, Floats]:
     # People at the side of a wide lens that looks down appear to lean.
     side, lean = int(rng.choice([56, 80, 112, 144])), 25 if rng.uniform() < 0.25 else 6
+    dip = rng.triangular(-8, 8, 42)
+    distance = 1 / rng.uniform(1 / 20, 1 / 2)
     chosen = rng.choice(len(bodies), count, p=chances)
     views = random_views(
-        _varied(bodies, chosen, rng),
+        _native.vary(bodies, chosen, int(rng.integers(2**31))),
         (side, side),
-        elevation=(-5, 35),
+        elevation=(dip, dip),
         roll=(-lean, lean),
-        distance=(2.5, 9),
+        distance=(distance, 1.1 * distance),
         fill=(0.6, 0.85),
         random_state=rng,
     )
     masks = silhouettes(views, rng.uniform(0.2, 1.3), rng)
     _crop_some(masks, rng)
     targets = FEATURES.targets(masks, views.points, views.pixels)
+    joints = targets[:, : 3 * len(JOINTS)]
+    joints[:] = (
+        Rotation.from_euler("x", -dip, degrees=True).apply(joints.reshape(-1, 3)).reshape(joints.shape)
+    )
     usable = np.abs(targets).max(axis=1) < 4  # Not so if the faults left little or nothing.
     features = FEATURES.with_travel(FEATURES.transform(masks), *_travel(views.points, speeds[chosen], rng))
+    spans = 1.12 * masks.any(axis=2).sum(axis=1) / views.cameras[:, 3] * rng.lognormal(0, 0.2, count)
+    features = FEATURES.with_vantage(features, np.radians(rng.normal(dip, 5, count)), spans)
     return features[usable], targets[usable]
 
 
@@ -114,17 +124,6 @@ def _poses(motions: Sequence[Motion]) -> tuple[Floats, NDArray[np.float64], NDAr
     for group, share in ((walking, _WALKING_SHARE), (~walking, 1 - _WALKING_SHARE)):
         chances[group] *= share / (chances[group].sum() or 1)
     return bodies, speeds, chances / chances.sum()
-
-
-def _varied(bodies: Floats, chosen: NDArray, rng: np.random.Generator) -> Floats:
-    """Some with other limbs and proportions; the rest, whose arms and legs keep in step, at most mirrored."""
-    kind = rng.uniform(size=(len(chosen), 1, 1))
-    own = np.where(
-        rng.uniform(size=kind.shape) < 0.5,
-        bodies[chosen],
-        bodies[chosen][:, MIRROR] * np.array((-1, 1, 1), np.float32),
-    )
-    return np.where(kind < 0.5, _native.vary(bodies, chosen, int(rng.integers(2**31))), own)
 
 
 def _crop_some(masks: NDArray[np.uint8], rng: np.random.Generator) -> None:

@@ -18,6 +18,7 @@ struct FrontEndOptions {
   int room = 1024;                   ///< The most people that the caller can take.
   bool bounded = false;              ///< Spread the search over frames, so that none of them takes long.
   int threads = 1;                   ///< More do not change the result, but allocate and lock.
+  Vec3 up{};                         ///< The vertical in the camera's frame, or zero if it is unknown.
 
   /// The capacity of a front end that follows `usual` people by default, and can follow `most`.
   int capacity(int usual, int most) const { return std::min({most_people.value_or(usual), most, room}); }

@@ -1,6 +1,7 @@
 #include "runtime/front_ends/silhouette/belief.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "base/simd.hpp"
 
@@ -11,12 +12,15 @@ namespace {
 constexpr float kReadingNoise = 0.03f;
 constexpr float kLimbSpeed = 0.4f;
 constexpr float kBlendWidth = 0.08f;
-constexpr float kJump = 1e-4f;  ///< The chance that the last frame's readings were all wrong.
+constexpr float kJump = 1e-9f;  ///< The chance that the last frame's readings were all wrong.
 /// The log odds, gained each second, that someone who walks faces forwards rather than sideways.
 constexpr float kHeadingWeight = 50;
 /// The same that someone who has never walked faces the camera, as most who stay before one do.
 constexpr float kCameraWeight = 6;
-constexpr float kLongestSpan = 0.2f;  ///< Seconds that one frame can count for.
+/// How firmly a walker's legs take turns. Poses alone would let the same leg lead in every step.
+constexpr float kGaitWeight = 8, kStridesASecond = 0.9f;
+constexpr float kFullGaitSpeed = 0.6f;  ///< Metres a second.
+constexpr float kLongestSpan = 0.2f;    ///< Seconds that one frame can count for.
 /// Frames closer than this many seconds repeat each other's evidence.
 constexpr float kFreshEvidence = 0.03f;
 
@@ -51,7 +55,33 @@ float total_of(const Weights& weights) {
   return simd::sum(total);
 }
 
-float step_in(float elapsed) { return kReadingNoise + kLimbSpeed * elapsed; }
+/// The weights of the `earlier` readings, each times the chance that it leads to a later one.
+class Transition {
+ public:
+  Transition(const Readings& earlier, float elapsed, const Readings& later)
+      : earlier_(earlier), later_(later), width_(kReadingNoise + kLimbSpeed * elapsed) {
+    const float speed = later.travel ? later.travel->speed : 0;
+    const float turn = 2 * std::numbers::pi_v<float> * kStridesASecond * elapsed;
+    const float firmness = kGaitWeight * std::min(speed / kFullGaitSpeed, 1.f) / (1 + turn * turn);
+    advance_ = firmness * Vec2{std::cos(turn), std::sin(turn)};
+  }
+
+  Weights to(int reading) const {
+    Weights weights = near(earlier_, later_.poses[reading], width_);
+    const Vec2 phase = later_.phases[reading];
+    const Vec2 before{dot(phase, advance_), phase.y * advance_.x - phase.x * advance_.y};
+    Weights agreement{};
+    for (int i = 0; i < earlier_.count; ++i) agreement[i] = dot(earlier_.phases[i], before) - norm(advance_);
+    for (int i = 0; i < Readings::kMost; i += simd::kLanes<float>)
+      simd::store(&weights[i], simd::load(&weights[i]) * simd::exp(simd::load(&agreement[i])));
+    return weights;
+  }
+
+ private:
+  const Readings &earlier_, &later_;
+  float width_;
+  Vec2 advance_;  ///< The turn of the phase that is expected, at a length of how firmly.
+};
 
 void adopt(const Weights& weights, Readings& readings) {
   const float total = total_of(weights);
@@ -66,10 +96,10 @@ void weigh_by_past(const Readings& past, float elapsed, const Travel& travel, Re
   const Vec2 pull = span * (kHeadingWeight * std::min(travel.speed, 1.f) * travel.heading +
                             Vec2{0, -kCameraWeight * unheaded});
   const float freshness = past.count ? std::min(elapsed / kFreshEvidence, 1.f) : 1;
-  const float step = step_in(elapsed);
+  const Transition transition(past, elapsed, now);
   Weights weights{};
   for (int i = 0; i < now.count; ++i) {
-    const float prior = past.count ? total_of(near(past, now.poses[i], step)) + kJump : 1;
+    const float prior = past.count ? total_of(transition.to(i)) + kJump : 1;
     weights[i] = std::pow(now.weights[i], freshness) * prior * std::exp(dot(pull, now.poses[i].facing()));
   }
   adopt(weights, now);
@@ -77,10 +107,10 @@ void weigh_by_past(const Readings& past, float elapsed, const Travel& travel, Re
 
 // Each future reading shares its weight among the present ones from which it may have come.
 void weigh_by_future(const Readings& future, float elapsed, Readings& now) noexcept {
-  const float step = step_in(elapsed);
+  const Transition transition(now, elapsed, future);
   Weights weights{};
   for (int k = 0; k < future.count; ++k) {
-    const Weights origins = near(now, future.poses[k], step);
+    const Weights origins = transition.to(k);
     const float scale = future.weights[k] / (total_of(origins) + kJump);
     for (int i = 0; i < now.count; ++i) weights[i] += scale * (origins[i] + kJump * now.weights[i]);
   }

@@ -32,7 +32,7 @@ void Hindsight::clear() noexcept {
 }
 
 Index Hindsight::revise(std::span<FoundFrame> frames, std::span<const Record> newest, bool ends,
-                        SilhouetteReader& reader, const Camera& camera) {
+                        const Means& means) {
   const Index held = std::ssize(frames);
   if (std::ssize(records_) < held) records_.emplace_back(newest.begin(), newest.end());
   if (held == 0) return 0;
@@ -60,7 +60,7 @@ Index Hindsight::revise(std::span<FoundFrame> frames, std::span<const Record> ne
     const Past fresh{StrideMeter(steps[0].record->stance), Heading(), {}, steps[0].time};
     Past& past = pasts_.try_emplace(track, fresh).first->second;
     measure_velocities(steps, past);
-    decide(steps, past, reader, camera);
+    decide(steps, past, means);
   }
   records_.erase(records_.begin(), records_.begin() + final);
   return final;
@@ -92,8 +92,8 @@ void Hindsight::measure_velocities(std::span<Step> steps, Past& past) {
   }
 }
 
-void Hindsight::decide(std::span<const Step> steps, Past& past, SilhouetteReader& reader,
-                       const Camera& camera) {
+void Hindsight::decide(std::span<const Step> steps, Past& past, const Means& means) {
+  const auto& [reader, camera, horizon] = means;
   if (past.belief.count == 0) {
     // Played backwards, the heading ends as that of their first walk.
     Heading first;
@@ -107,7 +107,9 @@ void Hindsight::decide(std::span<const Step> steps, Past& past, SilhouetteReader
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const float elapsed = between(std::exchange(now.time, steps[i].time), steps[i].time);
     const Travel travel = now.heading.walk(steps[i].velocity, elapsed);
-    reader.read(steps[i].record->seen.patch, travel, beliefs[i]);
+    const Record& record = *steps[i].record;
+    reader.read(record.seen.patch, {horizon.dip(record.place.centre), record.place.height}, travel,
+                beliefs[i]);
     if (beliefs[i].count == 0) continue;
     weigh_by_past(now.belief, elapsed, travel, beliefs[i]);
     now.belief = beliefs[i];

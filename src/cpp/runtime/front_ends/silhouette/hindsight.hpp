@@ -5,7 +5,7 @@
 
 #include "runtime/front_ends/front_end.hpp"
 #include "runtime/front_ends/silhouette/silhouette_figure.hpp"
-#include "runtime/front_ends/silhouette/travel.hpp"
+#include "runtime/front_ends/silhouette/silhouette_track.hpp"
 
 namespace fastpose {
 
@@ -17,14 +17,21 @@ class Hindsight {
   struct Record {
     std::int64_t track;
     Seen seen;
+    SilhouetteTrack::Place place;
     Stance stance;
     float odds;  ///< As in `Readings`.
   };
 
+  /// What the second reading takes from the front end.
+  struct Means {
+    SilhouetteReader& reader;
+    const Camera& camera;
+    const Horizon& horizon;
+  };
+
   /// As `FrontEnd::revise`. `newest` are the people of the last of the `frames`, if that is new. Someone who
   /// turns out to be no person loses their keypoints.
-  Index revise(std::span<FoundFrame> frames, std::span<const Record> newest, bool ends,
-               SilhouetteReader& reader, const Camera& camera);
+  Index revise(std::span<FoundFrame> frames, std::span<const Record> newest, bool ends, const Means& means);
   void clear() noexcept;
 
  private:
@@ -44,7 +51,7 @@ class Hindsight {
 
   static bool is_person(std::span<const Step> steps);
   static void measure_velocities(std::span<Step> steps, Past& past);
-  static void decide(std::span<const Step> steps, Past& past, SilhouetteReader& reader, const Camera& camera);
+  static void decide(std::span<const Step> steps, Past& past, const Means& means);
   static void report(std::span<const Step> steps, std::span<const Readings> beliefs, const Camera& camera);
 
   std::deque<std::vector<Record>> records_;

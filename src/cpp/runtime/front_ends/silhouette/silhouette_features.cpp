@@ -58,10 +58,13 @@ Patch Patch::mirrored() const noexcept {
 }
 
 SilhouetteFeatures SilhouetteFeatures::read(const ModelFile& transformer) {
-  const SilhouetteFeatures features{
-      .hog = read_hog_options(transformer, 5),
-      .grid = static_cast<int>(transformer.integer("grid", 0, kSide)),
-      .with_travel = transformer.has("travel") && transformer.integer("travel", 0, 1) == 1};
+  const auto flag = [&](const char* name) {
+    return transformer.has(name) && transformer.integer(name, 0, 1) == 1;
+  };
+  const SilhouetteFeatures features{.hog = read_hog_options(transformer, 5),
+                                    .grid = static_cast<int>(transformer.integer("grid", 0, kSide)),
+                                    .with_travel = flag("travel"),
+                                    .with_vantage = flag("vantage")};
   require(std::popcount<unsigned>(features.grid) <= 1, "grid must be 0 or a power of two, got ",
           features.grid);
   return features;
@@ -76,8 +79,18 @@ void Travel::describe(float* features) const noexcept {
   features[2] = kSpeedWeight * std::min(speed, kFastest);
 }
 
-void SilhouetteFeatures::describe(const Patch& patch, const Travel& travel, float* features) const noexcept {
-  if (with_travel) travel.describe(features + shape_size());
+void Vantage::describe(float* features) const noexcept {
+  constexpr float kWeight = 0.3f, kWidest = 1.2f;
+  const float nearness = std::min(span, kWidest);
+  features[0] = kWeight * std::sin(dip);
+  features[1] = kWeight / 2 * nearness;
+  features[2] = kWeight * std::sin(dip) * nearness;
+}
+
+void SilhouetteFeatures::describe(const Patch& patch, Vantage vantage, const Travel& travel,
+                                  float* features) const noexcept {
+  if (with_vantage) vantage.describe(features + shape_size());
+  if (with_travel) travel.describe(features + size() - Travel::kFeatures);
   pyramid_hog({patch.pixels.data(), kSide, kSide, 1, kSide}, {0, 0, kSide, kSide}, hog, features);
   // Roots make Euclidean distances Hellinger's, under which a short edge still counts.
   const float scale = 1 / std::sqrt(static_cast<float>(hog.size()));

@@ -37,18 +37,32 @@ struct Travel {
   void describe(float* features) const noexcept;
 };
 
+/// How the camera sees a person. From near and above, their hips lie lower in their silhouette.
+struct Vantage {
+  static constexpr int kFeatures = 3;
+
+  float dip = 0;   ///< The radians by which it looks down at them.
+  float span = 0;  ///< Their patch's height over the focal length.
+
+  void describe(float* features) const noexcept;
+};
+
 /// What a regressor sees of a silhouette: the square roots of its pyramid HOG, then how much of each cell of
-/// a grid it covers, then its shape's width over its height. Some models also see the person's `Travel`.
+/// a grid it covers, then its shape's width over its height. Some models also see the `Vantage`, and
+/// then the person's `Travel`.
 struct SilhouetteFeatures {
   HogOptions hog;
   int grid = 0;  ///< Cells along a side.
   bool with_travel = false;
+  bool with_vantage = false;  ///< Such a model gives joints as a level camera would see them.
 
   /// From a model's "transformer" section.
   static SilhouetteFeatures read(const ModelFile& transformer);
   Index shape_size() const { return hog.size() + grid * grid + 1; }
-  Index size() const { return shape_size() + (with_travel ? Travel::kFeatures : 0); }
-  void describe(const Patch& patch, const Travel& travel, float* features) const noexcept;
+  Index size() const {
+    return shape_size() + with_vantage * Vantage::kFeatures + with_travel * Travel::kFeatures;
+  }
+  void describe(const Patch& patch, Vantage vantage, const Travel& travel, float* features) const noexcept;
 };
 
 }  // namespace fastpose

@@ -63,10 +63,9 @@ Detection report_silhouette(const Seen& seen, const Readings& belief, const Silh
                             const Camera& camera) noexcept {
   Detection person{.unfamiliar = seen.unfamiliar};
   for (int j = 0; j < kJoints; ++j) {
-    const Vec2 place = (1 / SilhouettePose::kPatchHeight) * pose.places[j];
-    const float confidence = belief.overlap * (std::abs(place.y) < 0.5f ? 1 : 0.3f);
-    person.keypoints[j] = {seen.centre + seen.height * place,
-                           seen.unfamiliar ? Familiarity::kDoubt : confidence};
+    const bool in_patch = std::abs(pose.places[j].y) < SilhouettePose::kPatchHeight / 2;
+    const float confidence = belief.overlap * (in_patch ? 1 : 0.3f);
+    person.keypoints[j] = {seen.pixel(pose.places[j]), seen.unfamiliar ? Familiarity::kDoubt : confidence};
   }
   person.figure = {.joints = along_rays(pose, person.keypoints, camera),
                    .scale = Scale::kAssumed,

@@ -11,6 +11,9 @@ struct Seen {
   Vec2 centre;   ///< Of the patch, in the frame's pixels.
   float height;  ///< Likewise.
   bool unfamiliar;
+
+  /// The pixel at one of a `SilhouettePose`'s places.
+  Vec2 pixel(Vec2 place) const { return centre + height / SilhouettePose::kPatchHeight * place; }
 };
 
 /// What is reported of a silhouette: `pose` set in the camera's frame, with a sigma from how far

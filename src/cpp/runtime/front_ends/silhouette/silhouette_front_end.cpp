@@ -32,6 +32,7 @@ SilhouetteFrontEnd::SilhouetteFrontEnd(const SilhouetteReader& reader, const Cam
       capacity_(options.capacity(PeopleFinder::kMaxPeople, PeopleFinder::kMaxPeople)),
       reader_(reader),
       finder_(camera.width, camera.height),
+      horizon_(options.up),
       tracks_(2 * PeopleFinder::kMaxPeople),
       updated_(tracks_.size()) {
   taken_.reserve(PeopleFinder::kMaxPeople);
@@ -40,6 +41,7 @@ SilhouetteFrontEnd::SilhouetteFrontEnd(const SilhouetteReader& reader, const Cam
 
 void SilhouetteFrontEnd::reset() noexcept {
   finder_.reset();
+  horizon_.reset();
   for (SilhouetteTrack& track : tracks_) track = {};
   hindsight_.clear();
 }
@@ -99,9 +101,11 @@ bool SilhouetteFrontEnd::Taken::owns(const Blob& piece) const {
 bool SilhouetteFrontEnd::accept(const Blob& blob, std::span<const Blob> larger, double time,
                                 Readings& readings) {
   const Patch patch(blob);
-  const SilhouetteTrack* track = nearest_track(sight(patch, time));
+  const SilhouetteTrack::Place where = sight(patch, time);
+  const SilhouetteTrack* track = nearest_track(where);
   if (!track && !may_start(blob, larger)) return false;
-  reader_.read(patch, track ? track->travel() : Travel{}, readings);
+  reader_.read(patch, {horizon_.dip(where.centre), where.height}, track ? track->travel() : Travel{},
+               readings);
   return readings.overlap >= least_overlap(blob, track != nullptr, readings.familiar) &&
          (track ? std::max(readings.odds, track->odds()) > kOddsToKeep : readings.odds > kOddsToStart);
 }
@@ -161,7 +165,10 @@ Detection SilhouetteFrontEnd::report(SilhouetteTrack& track, const Patch& patch,
                   .centre = centre,
                   .height = finder_.to_frame(patch.centre + patch.size).y - centre.y,
                   .unfamiliar = track.is_unfamiliar()};
-  records_.push_back({track.number(), seen, track.stance(), readings_.odds});
+  const auto ray = [&](int joint) { return camera_.normalize(seen.pixel(pose.places[joint])); };
+  if (pose.is_upright() && !seen.unfamiliar)
+    horizon_.observe({ray(kHead), 0.5f * (ray(kLeftAnkle) + ray(kRightAnkle))}, track.witness());
+  records_.push_back({track.number(), seen, where, track.stance(), readings_.odds});
   return report_silhouette(seen, track.belief(), pose, camera_);
 }
 

@@ -18,7 +18,7 @@ class SilhouetteFrontEnd final : public FrontEnd {
   void reset() noexcept override;
   void prime(const FrameSource& frames) override { finder_.prime(frames); }
   Index revise(std::span<FoundFrame> frames, bool ends) override {
-    return hindsight_.revise(frames, records_, ends, reader_, camera_);
+    return hindsight_.revise(frames, records_, ends, {reader_, camera_, horizon_});
   }
 
  private:
@@ -44,6 +44,7 @@ class SilhouetteFrontEnd final : public FrontEnd {
   int capacity_;
   SilhouetteReader reader_;
   SilhouetteFinder finder_;
+  Horizon horizon_;
   Readings readings_, second_readings_;
   std::vector<SilhouetteTrack> tracks_;
   std::vector<bool> updated_;

@@ -67,6 +67,23 @@ Vec2 SilhouettePose::facing() const {
   return {forwards.x, forwards.z};
 }
 
+// A leg swings with its knee bent, and then leads.
+Vec2 SilhouettePose::gait_phase() const {
+  constexpr float kKneeMetres = 0.15f, kStepMetres = 0.5f, kFaint = 0.1f;
+  const auto lead = [&](int left) { return joints[left] - joints[kMirror[left]]; };
+  const Vec3 forwards = unit(cross(lead(kLeftHip), joints[kThorax]));
+  const Vec2 phase{dot(lead(kLeftKnee) - midpoint(lead(kLeftHip), lead(kLeftAnkle)), forwards) / kKneeMetres,
+                   dot(lead(kLeftAnkle), forwards) / kStepMetres};
+  return (1 / std::sqrt(dot(phase, phase) + kFaint)) * phase;
+}
+
+bool SilhouettePose::is_upright() const {
+  constexpr float kLeastMetres = 1.42f;  // From the ankles to the top of the head.
+  const Vec3 length = joints[kHead] - midpoint(joints[kLeftAnkle], joints[kRightAnkle]);
+  return norm(length) > kLeastMetres && -length.y > kLeastMetres / 2 &&
+         std::max(places[kLeftAnkle].y, places[kRightAnkle].y) < kPatchHeight / Patch::kMargin / 2;
+}
+
 SilhouettePose SilhouettePose::mirrored() const {
   SilhouettePose image;
   for (int j = 0; j < kJoints; ++j) {
@@ -74,6 +91,22 @@ SilhouettePose SilhouettePose::mirrored() const {
     image.places[j] = places[kMirror[j]], image.places[j].x *= -1;
   }
   return image;
+}
+
+SilhouettePose SilhouettePose::back_to_front() const {
+  SilhouettePose twin;
+  for (int j = 0; j < kJoints; ++j) {
+    twin.joints[j] = joints[kMirror[j]];
+    twin.joints[j].z *= -1;
+    twin.places[j] = places[kMirror[j]];
+  }
+  return twin;
+}
+
+SilhouettePose SilhouettePose::turned(const Mat3& rotation) const {
+  SilhouettePose pose = *this;
+  for (Vec3& joint : pose.joints) joint = rotation * joint;
+  return pose;
 }
 
 Outline::Outline(const Patch& patch) noexcept

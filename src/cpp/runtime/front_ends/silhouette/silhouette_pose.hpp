@@ -30,8 +30,17 @@ struct SilhouettePose {
   float scale() const;
   /// The unit vector along which the trunk faces: to the right, and away.
   Vec2 facing() const;
+  /// Turns once anticlockwise in each stride, and is reversed by exchanging the legs. It is short, and means
+  /// little, when the legs are alike.
+  Vec2 gait_phase() const;
+  /// Whether the body is about as long as in standing, and its ankles are in the patch.
+  bool is_upright() const;
   /// What the mirror image of the silhouette shows.
   SilhouettePose mirrored() const;
+  /// The pose that casts the same silhouette, but faces the other way in depth.
+  SilhouettePose back_to_front() const;
+  /// With its joints rotated, and its places kept.
+  SilhouettePose turned(const Mat3& rotation) const;
 };
 
 static_assert(sizeof(SilhouettePose) == SilhouettePose::kFloats * sizeof(float));

@@ -7,7 +7,8 @@
 namespace fastpose {
 namespace {
 
-constexpr float kOverlapWeight = 15;
+constexpr float kOverlapWeight = 20;
+constexpr float kReversedShare = 0.2f;
 
 ModelFile transformer_of(const ModelFile& model) {
   require(takes_silhouettes(model),
@@ -36,13 +37,21 @@ SilhouetteReader::SilhouetteReader(const ModelFile& model)
       scratch_.resize(regressor_->scratch_bytes());
 }
 
-void SilhouetteReader::read(const Patch& patch, const Travel& travel, Readings& readings) noexcept {
+void SilhouetteReader::read(const Patch& patch, Vantage vantage, const Travel& travel,
+                            Readings& readings) noexcept {
   const Outline outline(patch);
   const Index outputs = regressor_->outputs();
   readings.count = 0, readings.overlap = 0;
+  const Mat3 tilt = rotation_about({1, 0, 0}, features_.with_vantage ? vantage.dip : 0);
   float total = 0;
+  const auto add = [&](const SilhouettePose& pose, float weight) {
+    readings.poses[readings.count] = pose;
+    readings.phases[readings.count] = pose.gait_phase();
+    readings.weights[readings.count++] = weight;
+    total += weight;
+  };
   for (const bool mirror : {false, true}) {
-    features_.describe(mirror ? patch.mirrored() : patch, mirror ? travel.mirrored() : travel,
+    features_.describe(mirror ? patch.mirrored() : patch, vantage, mirror ? travel.mirrored() : travel,
                        inputs_.data());
     if (!mirror) readings.familiar = familiarity_.knows(inputs_.data());
     float weights[Readings::kLeaves];
@@ -58,9 +67,12 @@ void SilhouetteReader::read(const Patch& patch, const Travel& travel, Readings& 
       for (const Vec3 pelvis = pose.joints[kPelvis]; Vec3& joint : pose.joints) joint -= pelvis;
       if (outputs < SilhouettePose::kFloats) pose.place_by_bounds();
       if (mirror) pose = pose.mirrored();
-      const float overlap = outline.overlap(pose), weight = weights[i] * std::exp(kOverlapWeight * overlap);
+      const SilhouettePose seen = pose.turned(tilt);
+      const float overlap = outline.overlap(seen), weight = weights[i] * std::exp(kOverlapWeight * overlap);
       readings.overlap = std::max(readings.overlap, overlap);
-      readings.poses[readings.count] = pose, readings.weights[readings.count++] = weight, total += weight;
+      add(seen, weight);
+      // The model can be sure of the wrong facing for a while, and the right one must outlive that.
+      if (i < Readings::kReversed) add(pose.back_to_front().turned(tilt), kReversedShare * weight);
     }
   }
   for (int i = 0; i < readings.count; ++i) readings.weights[i] /= total;

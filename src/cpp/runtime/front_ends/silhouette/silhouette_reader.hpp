@@ -9,17 +9,19 @@ namespace fastpose {
 
 /// The poses that one silhouette might show.
 struct Readings {
-  static constexpr int kLeaves = 16, kMost = 2 * kLeaves;
+  /// For the patch and for its mirror image: the model's answers, and how many are also turned back to front.
+  static constexpr int kLeaves = 12, kReversed = 4, kMost = 2 * (kLeaves + kReversed);
 
   int count = 0;
   std::array<SilhouettePose, kMost> poses;
   std::array<float, kMost> weights;  ///< They sum to 1.
   std::array<float, kMost>
-      first_weights;             ///< The same by this silhouette alone, before any other frame's say.
-  float overlap = 0;             ///< The best `Outline::overlap` among them.
-  bool familiar = true;          ///< The model was trained on silhouettes like this one.
-  std::optional<Travel> travel;  ///< What the model was told, if it takes that.
-  float odds = 0;                ///< By the `ShapeJudge`.
+      first_weights;               ///< The same by this silhouette alone, before any other frame's say.
+  std::array<Vec2, kMost> phases;  ///< Each `SilhouettePose::gait_phase`.
+  float overlap = 0;               ///< The best `Outline::overlap` among them.
+  bool familiar = true;            ///< The model was trained on silhouettes like this one.
+  std::optional<Travel> travel;    ///< What the model was told, if it takes that.
+  float odds = 0;                  ///< By the `ShapeJudge`.
 };
 
 bool takes_silhouettes(const ModelFile& model);
@@ -32,7 +34,7 @@ class SilhouetteReader {
 
   /// Asks about the patch and its mirror image, and weighs each answer by how well it covers the patch.
   /// Allocates nothing. There are no readings if the model's answers are not finite.
-  void read(const Patch& patch, const Travel& travel, Readings& readings) noexcept;
+  void read(const Patch& patch, Vantage vantage, const Travel& travel, Readings& readings) noexcept;
 
  private:
   SilhouetteFeatures features_;

@@ -24,6 +24,7 @@ void SilhouetteTrack::restart(std::int64_t number) {
   belief_.count = 0;
   heading_ = Heading();
   travel_ = {};
+  witness_ = {};
 }
 
 bool SilhouetteTrack::is_active(double time) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/front_ends/silhouette/belief.hpp"
+#include "runtime/front_ends/silhouette/horizon.hpp"
 #include "runtime/front_ends/silhouette/travel.hpp"
 
 namespace fastpose {
@@ -28,6 +29,7 @@ class SilhouetteTrack {
   const Readings& belief() const { return belief_; }
   const Travel& travel() const { return travel_; }
   const Stance& stance() const { return stance_; }
+  Horizon::Witness& witness() { return witness_; }
   /// The recent mean of `Readings::odds`.
   float odds() const { return odds_; }
   /// Whether their silhouettes have lately been unlike those that the model was trained on.
@@ -41,6 +43,7 @@ class SilhouetteTrack {
   StrideMeter meter_;
   Heading heading_;
   Travel travel_;
+  Horizon::Witness witness_;
   float odds_ = 0;
 };
 
