@@ -141,6 +141,16 @@ def test_the_ankles_angle_follows_the_foot():
         assert np.corrcoef(found[name], joint_angles(points)[name])[0, 1] > 0.9
 
 
+def test_sure_joints_land_on_their_keypoints_and_doubtful_ones_do_not():
+    keypoints = keypoints_of(walker(2, 10), POINTS, noise=0.01)[..., :2]
+    sure, doubtful = (
+        Lifter(POINTS, CAMERA).lift(np.insert(keypoints, 2, confidence, axis=-1)).pixels
+        for confidence in (0.95, 0.4)
+    )
+    assert np.median(np.linalg.norm(sure - keypoints[:, :17], axis=-1)[:, LIMBS]) < 0.2
+    assert np.median(np.linalg.norm(doubtful - keypoints[:, :17], axis=-1)[:, LIMBS]) > 0.5
+
+
 def test_wide_hips_stay_on_the_picture():
     points = walker(2, 10, heading=20)
     hips = [POINTS.index("left_hip"), POINTS.index("right_hip")]

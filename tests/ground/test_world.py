@@ -41,6 +41,14 @@ def test_feet_stay_planted_through_squats_that_face_the_camera(kind, allowed, fp
     assert np.ptp(poses.world[:, 0, 1]) > 0.25
 
 
+def test_planted_feet_do_not_hold_a_live_body_off_the_picture():
+    """As when someone rises from a chair, and turns out to be taller than they seemed."""
+    seen = seen_from(still(4) * np.interp(np.arange(120), [45, 75], [1, 1.2])[:, None, None])[0]
+    poses = follow(Tracker, seen)[100:]
+    misses = np.linalg.norm(poses.pixels - CAMERA.project(seen[100:, :17]), axis=-1)[:, [11, 14, 3, 6]]
+    assert misses.mean() < 0.04 * np.ptp(poses.pixels[..., 1])
+
+
 @both
 def test_contacts_are_those_of_the_walk(kind):
     world = walker(4, heading=90, turn=0, speed=1.2)

@@ -59,7 +59,10 @@ Supports LiveBody::update(const Observation& view, Vec3 camera, Vec3 up, bool tr
     shift += planted_[kAnkle + side] * reach(body, kKnee + side, moved);
     total += planted_[kAnkle + side];
   }
-  shift_ += gain(seconds, kShiftMemory) * (1 / std::max(total, 0.5f) * shift - shift_);
+  shift = 1 / std::max(total, 0.5f) * shift;
+  const Vec3 across = shift - dot(shift, unit(pelvis)) * unit(pelvis);
+  shift -= (1 - 1 / norm(Vec2{1, norm(across) / kFarthestShift})) * across;
+  shift_ += gain(seconds, kShiftMemory) * (shift - shift_);
   const Supports shifted = body + shift_;
   moved = body + offsets_ + (1 - Each(Paired{.ankle = 1, .heel = 1, .toe = 1})) * shift_;
   for (const int lane : {kKnee + 0, kKnee + 1, kElbow + 0, kElbow + 1}) reach(shifted, lane, moved);
@@ -109,7 +112,7 @@ void LiveBody::find_contacts(const Observation& view, Vec3 up, float seconds) {
 }
 
 // Planted feet say how the distance changes. The lifted distance corrects that slowly, unless the person
-// walks.
+// walks, or the body would no longer fit the picture.
 void LiveBody::find_distance(const Observation& view, Vec3 camera_step, float seconds) {
   const Vec3 pelvis = view.lifted.middle(kHip);
   const Vec3 last_pelvis = last_.lifted.middle(kHip);
@@ -123,7 +126,9 @@ void LiveBody::find_distance(const Observation& view, Vec3 camera_step, float se
   distance_ += (kSizeWeight * (norm(pelvis) - norm(last_pelvis)) - dot(steps.weighted_sum(weights), sight)) /
                (total + kSizeWeight);
   const float memory = kWalkingDistanceMemory + kRestingDistanceMemory * resting_ * ramp(total, 0.2f, 1);
-  distance_ += gain(seconds, std::min(memory, 2 * age_)) * (norm(pelvis) - distance_);
+  const float misfit = (distance_ / norm(pelvis) - 1) / kDistanceTolerance;
+  distance_ +=
+      gain(seconds, std::min(memory, 2 * age_) / (1 + squared(squared(misfit)))) * (norm(pelvis) - distance_);
   distance_ = std::clamp(distance_, 0.7f * norm(pelvis), 1.4f * norm(pelvis));
 }
 

@@ -6,8 +6,8 @@ namespace fastpose {
 namespace {
 
 constexpr float kOutlierMetres = 0.08f, kNearestMetres = 0.2f;
-/// How much of a small miss is closed, and the miss at which that falls to a half.
-constexpr float kPull = 0.5f, kReachMetres = 0.03f;
+/// The miss of which only half is closed. A larger one is likelier a slip of the detector.
+constexpr float kReachMetres = 0.04f;
 constexpr float kNinetyPercent = 1.645f;  // Of a normal distribution, in standard deviations.
 
 }  // namespace
@@ -63,7 +63,7 @@ void draw_to_rays(const Rays& rays, Pose& pose) noexcept {
     const Vec3 at = pose.root + body[point];
     const Vec2 miss = at.z * rays[point].pixel - Vec2{at.x, at.y};
     const float sure = std::clamp((rays[point].confidence - 0.4f) / 0.45f, 0.f, 1.f);
-    const float share = kPull * sure / (1 + dot(miss, miss) / (kReachMetres * kReachMetres));
+    const float share = sure / (1 + dot(miss, miss) / (kReachMetres * kReachMetres));
     shifts[point] = {share * miss.x, share * miss.y, 0};
   }
   shifts[kPelvis] = midpoint(shifts[kLeftHip], shifts[kRightHip]);

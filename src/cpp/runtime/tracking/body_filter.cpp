@@ -73,7 +73,7 @@ void BodyFilter::write(const Bones& bones, const Camera& camera, Pose& pose) con
     const auto &x = across_.mean.position[0], &y = across_.mean.position[1];
     for (int i = 0; i < kPoints; ++i) pose.points[i] = back * Vec3{x[i], y[i], along_.mean.position[0][i]};
   }
-  bones.impose(pose.points);
+  bones.impose(pose.points, unit(ray));
   enforce_hinges(pose.points);
   pose.root = std::exp(root_along_.mean.position[0][0]) * ray;
   project(camera, pose);

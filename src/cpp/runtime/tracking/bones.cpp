@@ -1,5 +1,7 @@
 #include "runtime/tracking/bones.hpp"
 
+#include <algorithm>
+
 #include "runtime/tracking/tuning.hpp"
 
 namespace fastpose {
@@ -8,6 +10,8 @@ namespace {
 constexpr float kLongestMemory = 2000;  // Frames. Keeps the sums' precision however long a track lives.
 constexpr float kFirstChange = 0.07f;   // After n frames, a length changes by at most this share over n.
 constexpr float kUnseenShare = 0.2f;    // What a frame counts for there, if the bone's end was not detected.
+/// How much more readily a bone changes its depth than its extent in the picture, which is better known.
+constexpr float kDepthGive = 2;
 
 struct BoneLanes {
   Lanes x{}, y{}, z{};
@@ -51,11 +55,21 @@ void Bones::observe(const Pose& pose) {
   }
 }
 
-void Bones::impose(Body& body) const {
-  BoneLanes bones = bones_of(body);
-  for (int i = 0; i < kLanes; ++i) bones.set(i, length_[i] / (norm(bones[i]) + 1e-12f) * bones[i]);
+void Bones::impose(Body& body, Vec3 sight) const {
+  const Body lifted = body;
+  const BoneLanes bones = bones_of(body);
   body[kPelvis] = {};
-  for (int point = 1; point < kPoints; ++point) body[point] = body[kParent[point]] + bones[point];
+  for (int point = 1; point < kPoints; ++point) {
+    const int parent = kParent[point];
+    const bool in_girdle = kMirror[parent] == parent && kMirror[point] != point;
+    // Aiming at the lifted joint keeps one bone's change from being passed down the limb.
+    Vec3 bone = in_girdle || point >= kJoints ? bones[point] : lifted[point] - body[parent];
+    const float length = norm(bone) + 1e-12f, depth = dot(bone, sight);
+    const float deepening =
+        kDepthGive * (length_[point] / length - 1) / (1 + kDepthGive * squared(depth / length));
+    bone += std::clamp(deepening, -0.7f, 2.f) * depth * sight;
+    body[point] = body[parent] + length_[point] / (norm(bone) + 1e-12f) * bone;
+  }
 }
 
 }  // namespace fastpose

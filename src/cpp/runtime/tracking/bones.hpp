@@ -13,8 +13,8 @@ class Bones {
   void catch_up() { length_ = mean_; }
 
   /// Gives every bone its length. The pelvis stays midway between the hips, and the thorax between the
-  /// shoulders.
-  void impose(Body& body) const;
+  /// shoulders. `sight` is the unit vector from the camera to the person.
+  void impose(Body& body, Vec3 sight) const;
 
  private:
   // Of the bone that ends at each point.
