@@ -72,7 +72,9 @@ def test_regressors(kind, kernel, data):
     plain = held_out_score(kind(kernel=kernel), x, y)
     changed = {name: held_out_score(kind(kernel=kernel), change(x), y) for name, change in CHANGES.items()}
     assert plain > 0.4
-    assert changed == pytest.approx(dict.fromkeys(CHANGES, plain), abs=0.02)
+    if (kind, kernel) == (RelevanceVectorRegressor, "rbf"):  # Its default width follows the columns' means.
+        assert min(changed.pop("each shifted"), changed.pop("with a constant")) > plain - 0.02
+    assert changed == pytest.approx(dict.fromkeys(changed, plain), abs=0.02)
 
 
 @pytest.mark.parametrize(

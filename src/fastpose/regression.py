@@ -28,6 +28,8 @@ __all__ = ["RelevanceVectorRegressor"]
 
 #: In the order of the core's RvmSolver.
 SOLVERS = ("greedy", "mackay", "em")
+#: Columns with unlike means would otherwise flatten the kernel into a linear one.
+_WIDEST = 10
 _TOLERANCES = {"greedy": 3e-4, "mackay": 3e-5, "em": 3e-5}
 
 
@@ -39,7 +41,8 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
     kernel : {"rbf", "linear"}
         The basis function of a sample c: exp(-gamma |x - c|^2), or x . (c - m) with m the samples' mean.
     gamma : float, "scale" or "auto"
-        "scale" is 1 over the sum of the features' variances, and "auto" 1 / features.
+        As in scikit-learn's SVR: "scale" is 1 / (features * X.var()) and "auto" 1 / features. However far
+        apart the columns' means lie, "scale" is at least a tenth of what it would be with them centred.
     solver : {"greedy", "mackay", "em"}
         "mackay" is the paper's: it starts from every basis function and prunes. "em" is true EM, which
         raises the evidence at each step, slowly. "greedy" builds the basis up and finishes as "mackay".
@@ -140,7 +143,7 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
         if self.kernel == "linear":
             return 0.0
         if self.gamma == "scale":
-            return float(1 / (x.var(axis=0).sum() or 1))
+            return float(1 / (min(x.shape[1] * x.var(), _WIDEST * x.var(axis=0).sum()) or x.shape[1]))
         return 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
 
     def _to_arrays(self) -> dict[str, np.ndarray]:

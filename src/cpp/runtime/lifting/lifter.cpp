@@ -8,6 +8,13 @@
 #include "body/joint_limits.hpp"
 
 namespace fastpose {
+namespace {
+
+/// A frame on its own has nothing better than its keypoints. In a track, half of the gap is their jitter; and
+/// smoothed frames go on to a fit that weighs their rays itself.
+constexpr float kAlonePull = 1, kTrackedPull = 0.5f, kSmoothedPull = 0;
+
+}  // namespace
 
 Lifter::Lifter(std::shared_ptr<const LifterModel> model, const Camera& camera, float height, Vec3 up,
                float focal_sigma)
@@ -31,7 +38,7 @@ bool Lifter::glimpse(const Keypoints& keypoints, Glimpse& glimpse) const noexcep
 }
 
 void Lifter::finish(const Estimate& estimate, const Glimpse& glimpse, const recurrent::Vertical& vertical,
-                    Pose& pose) const noexcept {
+                    float pull, Pose& pose) const noexcept {
   const Mat3 back = transpose(glimpse.turn);
   const Vec3 pelvis = midpoint(estimate.body[kLeftHip], estimate.body[kRightHip]);
   for (int point = 0; point < kPoints; ++point)
@@ -47,7 +54,7 @@ void Lifter::finish(const Estimate& estimate, const Glimpse& glimpse, const recu
     pose.contacts = extras->contacts;
     pose.root_sigma =
         root_bounds(pose.root, size_sigma_, extras->distance_share, scale_ * extras->across_metres);
-    draw_to_rays(glimpse.rays, pose);
+    draw_to_rays(glimpse.rays, pull, pose);
   }
   enforce_hinges(pose.points);
   project(camera_, pose);
@@ -59,7 +66,8 @@ bool Lifter::lift(const Keypoints& keypoints, Pose& pose) noexcept {
     pose = missing_pose();
     return false;
   }
-  finish(model_->estimate(seen.features, seen.turn, given_, nullptr, scratch_.data()), seen, given_, pose);
+  finish(model_->estimate(seen.features, seen.turn, given_, nullptr, scratch_.data()), seen, given_,
+         kAlonePull, pose);
   return true;
 }
 
@@ -74,7 +82,7 @@ int Lifter::alternatives(const Keypoints& keypoints, std::span<Pose> poses,
     weights[rank] = std::exchange(others.chances[chosen], -1.f);
     Estimate other = best;
     for (int point = 0; point < kPoints; ++point) other.body[point] += others.offsets[chosen][point];
-    finish(other, seen, given_, poses[rank]);
+    finish(other, seen, given_, kAlonePull, poses[rank]);
   }
   return others.count;
 }
@@ -90,7 +98,7 @@ void Lifter::lift_next(const Frame& frame, Memory& memory) noexcept {
   const auto& [seen, vertical, dt, pose] = frame;
   finish(has_memory() ? step(seen, dt, vertical, memory)
                       : model_->estimate(seen.features, seen.turn, vertical, nullptr, scratch_.data()),
-         seen, vertical, *pose);
+         seen, vertical, kTrackedPull, *pose);
 }
 
 void Lifter::lift_run(std::span<const Frame> frames, Index kept, Memory& memory) {
@@ -112,7 +120,8 @@ void Lifter::lift_run(std::span<const Frame> frames, Index kept, Memory& memory)
   }
   model_->network()->run(run, kept, memory.past);
   for (std::size_t i = 0; i < run.size(); ++i)
-    finish(estimate_of(run[i].reading), frames[i].glimpse, frames[i].vertical, *frames[i].pose);
+    finish(estimate_of(run[i].reading), frames[i].glimpse, frames[i].vertical, kSmoothedPull,
+           *frames[i].pose);
 }
 
 Vec3 Lifter::sense_up(const Glimpse& glimpse, float dt, Memory& memory) const noexcept {

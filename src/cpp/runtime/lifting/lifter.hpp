@@ -73,7 +73,7 @@ class Lifter {
   Estimate step(const Glimpse& glimpse, float dt, const recurrent::Vertical& vertical,
                 Memory& memory) const noexcept;
   void finish(const Estimate& estimate, const Glimpse& glimpse, const recurrent::Vertical& vertical,
-              Pose& pose) const noexcept;
+              float pull, Pose& pose) const noexcept;
 
   std::shared_ptr<const LifterModel> model_;
   Camera camera_;

@@ -6,9 +6,23 @@ namespace fastpose {
 namespace {
 
 constexpr float kOutlierMetres = 0.08f, kNearestMetres = 0.2f;
-/// The miss of which only half is closed. A larger one is likelier a slip of the detector.
-constexpr float kReachMetres = 0.04f;
 constexpr float kNinetyPercent = 1.645f;  // Of a normal distribution, in standard deviations.
+constexpr float kAnkleAlongFoot = 0.25f;  // From the heel to the toe.
+
+/// When a keypoint is believed over the lifter.
+struct Heed {
+  float least_confidence;
+  float reach;  ///< The metres of a miss of which half is closed. A larger one is likelier a detector's slip.
+};
+
+constexpr Heed kJointHeed{.least_confidence = 0.4f, .reach = 0.04f};
+constexpr Heed kFootHeed{.least_confidence = 0.2f, .reach = 0.1f};
+
+/// The part of a miss across the picture that is to be closed.
+Vec3 heeded(Vec2 miss, float confidence, Heed heed) {
+  const float sure = std::clamp((confidence - heed.least_confidence) / 0.45f, 0.f, 1.f);
+  return sure / (1 + dot(miss, miss) / (heed.reach * heed.reach)) * Vec3{miss.x, miss.y, 0};
+}
 
 }  // namespace
 
@@ -56,20 +70,26 @@ Vec3 root_bounds(Vec3 root, float size_sigma, float distance_share, float across
   return {width(root.x), width(root.y), width(root.z)};
 }
 
-void draw_to_rays(const Rays& rays, Pose& pose) noexcept {
+void draw_to_rays(const Rays& rays, float pull, Pose& pose) noexcept {
   Body& body = pose.points;
+  const auto miss = [&](int point) {
+    const Vec3 at = pose.root + body[point];
+    return at.z * rays[point].pixel - Vec2{at.x, at.y};
+  };
   Body shifts{};
   for (int point : kLimbJoints) {
-    const Vec3 at = pose.root + body[point];
-    const Vec2 miss = at.z * rays[point].pixel - Vec2{at.x, at.y};
-    const float sure = std::clamp((rays[point].confidence - 0.4f) / 0.45f, 0.f, 1.f);
-    const float share = sure / (1 + dot(miss, miss) / (kReachMetres * kReachMetres));
-    shifts[point] = {share * miss.x, share * miss.y, 0};
+    shifts[point] = pull * heeded(miss(point), rays[point].confidence, kJointHeed);
   }
   shifts[kPelvis] = midpoint(shifts[kLeftHip], shifts[kRightHip]);
   shifts[kThorax] = midpoint(shifts[kLeftShoulder], shifts[kRightShoulder]);
   shifts[kSpine] = midpoint(shifts[kPelvis], shifts[kThorax]);
-  for (int point = kFirstFoot; point < kFirstFoot + kFeet; ++point) shifts[point] = shifts[kParent[point]];
+  for (const int heel : {kLeftHeel, kRightHeel}) {
+    const int toe = heel + 1;
+    const Vec3 turn =
+        heeded(miss(toe) - miss(heel), std::min(rays[heel].confidence, rays[toe].confidence), kFootHeed);
+    shifts[heel] = shifts[kParent[heel]] - kAnkleAlongFoot * turn;
+    shifts[toe] = shifts[heel] + turn;
+  }
   for (int point = 0; point < kPoints; ++point) body[point] += shifts[point] - shifts[kPelvis];
   pose.root += shifts[kPelvis];
 }

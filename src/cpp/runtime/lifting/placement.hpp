@@ -14,8 +14,9 @@ void locate(const Rays& rays, float size_sigma, Pose& pose) noexcept;
 /// The half-widths of `root_sigma`, from those that would hold the root of a person of known size.
 Vec3 root_bounds(Vec3 root, float size_sigma, float distance_share, float across_metres) noexcept;
 
-/// Moves the joints of which the detector is sure onto their rays, unless they lie far from them.
-void draw_to_rays(const Rays& rays, Pose& pose) noexcept;
+/// Moves the joints of which the detector is sure by `pull` of the way to their rays, and less if that
+/// is far. Each foot turns to point as its keypoints do.
+void draw_to_rays(const Rays& rays, float pull, Pose& pose) noexcept;
 
 /// Sets `focal`, and `pixels` from the pose's points and root.
 void project(const Camera& camera, Pose& pose) noexcept;

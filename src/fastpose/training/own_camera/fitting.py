@@ -19,8 +19,9 @@ from fastpose.tree import AffinityTreeRegressor
 Kind = Literal["tree", "dictionary"]
 Floats = NDArray[np.float32]
 
-#: Large leaves, soft routers and wide blends, since a few people's pictures must serve for everyone's.
-TREE: dict[str, Any] = {"leaf_size": 1000, "n_components": 96, "C": 0.3, "n_blend": 16, "compact": True}
+#: Soft routers and wide blends, since a few people's pictures must serve for everyone's.
+TREE: dict[str, Any] = {"n_components": 96, "C": 0.3, "n_blend": 16, "compact": True}
+_LEAF_SIZES = (100, 1000)
 #: Every box in training has an anchor within this step, unless that would take more anchors than this.
 _ANCHOR_SPACING, _MOST_ANCHORS = 0.12, 256
 
@@ -40,7 +41,9 @@ def fit(videos: Sequence[Samples], kind: Kind = "tree", seed: int = 0, report: R
     transformer.prototypes_, transformer.radius_ = familiar_region(in_time, seed)
     model: Any
     if kind == "tree":
-        model = AffinityTreeRegressor(**TREE, random_state=seed)
+        model = AffinityTreeRegressor(
+            **TREE, leaf_size=int(np.clip(len(features) // 8, *_LEAF_SIZES)), random_state=seed
+        )
     else:
         model = GroupDictionaryRegressor(precision="float16", random_state=seed)
     model.fit(features, joints, report)

@@ -14,6 +14,9 @@ constexpr int kSeenPoints = std::size(kSidePoints) - 1;
 constexpr float kOutputMetres = 0.25f;
 constexpr float kLongestSeconds = 2.5f;    // More of the past or the future than this is all the same.
 constexpr float kDriftSeconds = 1.f / 60;  // Over less, a drift would be mostly noise.
+/// Nobody strays by this share of their size between frames this quick. The camera is shaking, and the drift
+/// is then taken over this long.
+constexpr float kShakenJolt = 0.2f, kQuickSeconds = 0.05f, kShakenSeconds = 0.3f;
 
 constexpr int on_side(int side, int point) { return side ? kMirror[point] : point; }
 constexpr float x_sign(int side) { return side ? -1 : 1; }
@@ -122,12 +125,16 @@ Vec3 movement(const Rays& before, const Rays& after) {
 
 void Trail::advance(const Rays& rays, float dt) noexcept {
   if (dt > 0) {
-    const float span = std::max(dt, kDriftSeconds);
-    drift_ = (1 - dt / span) * drift_ + (1 / span) * movement(last_, rays);
+    const Vec3 moved = movement(last_, rays);
+    const bool quick = dt < kQuickSeconds && age_ > 0;
+    jolt_ += dt / (dt + kShakenSeconds) * ((quick ? norm(moved - dt * drift_) : 0) - jolt_);
+    const float shaken = std::min(std::pow(jolt_ / kShakenJolt, 4.f), 1.f);
+    const float span = std::max(dt, std::lerp(kDriftSeconds, kShakenSeconds, shaken));
+    drift_ = (1 - dt / span) * drift_ + (1 / span) * moved;
     age_ = std::min(age_ + dt, kLongestSeconds);
   } else {
     drift_ = {};
-    age_ = 0;
+    age_ = jolt_ = 0;
   }
   last_ = rays;
   dt_ = dt;

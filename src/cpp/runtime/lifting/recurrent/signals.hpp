@@ -36,6 +36,7 @@ class Trail {
   Rays last_{};
   Vec3 drift_;
   float dt_ = 0, age_ = 0;
+  float jolt_ = 0;  ///< How far they have lately strayed from their drift in a frame, in their own size.
 };
 
 /// `turn` comes with the features. `ahead` is how many seconds of later frames the network will see.
