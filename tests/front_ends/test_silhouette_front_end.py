@@ -155,6 +155,12 @@ def test_a_walk_in_depth_tells_how_far_the_camera_looks_down(height, aim):
     assert abs(tilt_errors(studio, path((-1.2, 0, -2), heading=35)).mean()) < 5
 
 
+def test_jumps_are_not_taken_for_a_steep_camera():
+    studio, points = Studio(STUDIO.camera, eye=(0, 1.2, 7), target=(0, 1.2, 0)), path((-2.4, 0, 0), seconds=4)
+    points[..., 1] += 0.6 * np.maximum(np.sin(np.linspace(-np.pi, 7 * np.pi, len(points))), 0)[:, None]
+    assert abs(tilt_errors(studio, points).mean()) < 6
+
+
 def test_a_given_vertical_tilts_the_silhouettes_poses():
     studio = Studio(STUDIO.camera, eye=(0, 1, 5), target=(0, 1, 0))
     level, pitched = (tilt_errors(studio, path(), up=up).mean() for up in ((0, -1, 0), (0, -0.94, -0.34)))

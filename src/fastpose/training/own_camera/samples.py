@@ -25,7 +25,7 @@ _LEAST_POSES = 30
 _MOMENTS = (200, 1500)
 #: The deviations, in box heights, of the boxes that are on a person and of those that are near them.
 _ON, _NEAR = 0.025, 0.09
-_STAND_INS = 4
+_STAND_INS = 2
 _EMPTY_BOXES = 4
 #: A box is empty if its centre is this far, across or down in heights, from everyone's.
 _APART = np.array([0.3, 0.6])
@@ -90,7 +90,7 @@ class Boxes:
 class Samples:
     """Gathers one video's boxes `on` people, those `near` them, and the features of `empty` ones.
 
-    Videos that train one model share a `transformer`. Each of the `moments` gives eleven boxes on a person.
+    Videos that train one model share a `transformer`. Each of the `moments` gives seven boxes on a person.
     """
 
     def __init__(

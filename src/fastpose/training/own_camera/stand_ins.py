@@ -13,11 +13,11 @@ Pixels = NDArray[np.uint8]
 
 #: A person's box is this many pixels tall in these pictures, which reach this many boxes from its centre.
 _BOX_HEIGHT, _REACH = 112, 0.8
-_TURN_DEGREES = 25
+_TURN_DEGREES = 12
 
 
 def varied(points: Floats, rng: np.random.Generator) -> Floats:
-    """(26, 3) points turned about the trunk."""
+    """(26, 3) points turned a little about the trunk."""
     from scipy.spatial.transform import Rotation
 
     trunk = points[8] - points[0]

@@ -1,5 +1,6 @@
 #include "runtime/front_ends/silhouette/horizon.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "base/softmax.hpp"
@@ -12,12 +13,15 @@ constexpr float kDegree = std::numbers::pi_v<float> / 180;
 constexpr float kLeastPitch = -12 * kDegree, kPitchStep = 2 * kDegree;
 /// A person counts again after moving by this share of their height.
 constexpr float kStep = 0.12f;
+/// A head leaps if its mean speeds over these seconds differ by this many heights a second.
+constexpr float kQuickSeconds = 0.1f, kSlowSeconds = 0.5f, kLeapSpeed = 0.2f;
+constexpr float kCalmSeconds = 1;  ///< After that, until they count again.
 /// Errors last, so no number of sightings is worth more than this many that are independent.
-constexpr float kMostSightings = 10;
+constexpr float kMostSightings = 20;
 /// Standard deviations of a sighting: of its size, as a share, and of its lean.
-constexpr float kSizeSigma = 0.06f, kLeanSigma = 9 * kDegree;
+constexpr float kSizeSigma = 0.05f, kLeanSigma = 8 * kDegree;
 /// The logarithm of a camera's height over a person's.
-constexpr float kUsualLogRise = 0.05f, kLogRiseSigma = 0.55f;
+constexpr float kUsualLogRise = 0.05f, kLogRiseSigma = 0.45f;
 
 float pitch_at(int index) { return kLeastPitch + kPitchStep * static_cast<float>(index); }
 Vec3 up_at(float pitch) { return {0, -std::cos(pitch), -std::sin(pitch)}; }
@@ -30,7 +34,7 @@ float log_prior(float pitch) {
   const auto bell = [&](float mean, float sigma) {
     return std::exp(-squared((pitch / kDegree - mean) / sigma) / 2) / sigma;
   };
-  return std::log(0.55f * bell(4, 6) + 0.45f * bell(18, 15));
+  return std::log(0.7f * bell(3, 5) + 0.3f * bell(18, 15));
 }
 
 /// The tangent of a ray's angle below the horizon.
@@ -46,10 +50,22 @@ void Horizon::reset() noexcept {
   solve();
 }
 
-void Horizon::observe(const Upright& person, Witness& witness) noexcept {
+bool Horizon::Footing::observe(float head, float height, double time) noexcept {
+  const auto elapsed = static_cast<float>(std::max(time - time_.value_or(time), 1e-3));
+  const float speed = time_ ? (head - head_) / (height * elapsed) : 0;
+  quick_ += elapsed / (elapsed + kQuickSeconds) * (speed - quick_);
+  slow_ += elapsed / (elapsed + kSlowSeconds) * (speed - slow_);
+  if (std::abs(quick_ - slow_) > kLeapSpeed) leap_time_ = time;
+  head_ = head;
+  time_ = time;
+  return time - leap_time_ > kCalmSeconds;
+}
+
+void Horizon::observe(const Person& person, Witness& witness) noexcept {
   const float height = norm(person.head - person.ankles);
-  if (!(height > 1e-3f) || (witness.count > 0 && norm(person.ankles - witness.ankles) < kStep * height))
+  if (!(height > 1e-3f) || !witness.footing.observe(person.head.y, height, person.time) || !person.upright)
     return;
+  if (witness.count > 0 && norm(person.ankles - witness.ankles) < kStep * height) return;
   const Vec3 head{person.head.x, person.head.y, 1}, ankles{person.ankles.x, person.ankles.y, 1};
   const Vec3 across = unit(cross(head, ankles));
   const float known = witness.count++;
@@ -76,8 +92,12 @@ void Horizon::solve() noexcept {
     if (count_ > 0) scores[i] -= misfit((log_rise_[i] / count_ - kUsualLogRise) / kLogRiseSigma);
   }
   softmax(scores, chances.data());
-  float pitch = 0;
-  for (int i = 0; i < kPitches; ++i) pitch += chances[i] * pitch_at(i);
+  // The median. The few steep cameras would drag a mean down for all the level ones.
+  float pitch = kLeastPitch - kPitchStep / 2;
+  for (float left = 0.5f; const float chance : chances) {
+    pitch += kPitchStep * std::clamp(left / (chance + 1e-12f), 0.f, 1.f);
+    left -= chance;
+  }
   up_ = norm(given_) > 0 ? given_ : up_at(pitch);
 }
 

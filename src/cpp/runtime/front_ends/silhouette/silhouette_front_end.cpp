@@ -166,8 +166,11 @@ Detection SilhouetteFrontEnd::report(SilhouetteTrack& track, const Patch& patch,
                   .height = finder_.to_frame(patch.centre + patch.size).y - centre.y,
                   .unfamiliar = track.is_unfamiliar()};
   const auto ray = [&](int joint) { return camera_.normalize(seen.pixel(pose.places[joint])); };
-  if (pose.is_upright() && !seen.unfamiliar)
-    horizon_.observe({ray(kHead), 0.5f * (ray(kLeftAnkle) + ray(kRightAnkle))}, track.witness());
+  horizon_.observe({.head = ray(kHead),
+                    .ankles = 0.5f * (ray(kLeftAnkle) + ray(kRightAnkle)),
+                    .upright = pose.is_upright() && !seen.unfamiliar,
+                    .time = where.time},
+                   track.witness());
   records_.push_back({track.number(), seen, where, track.stance(), readings_.odds});
   return report_silhouette(seen, track.belief(), pose, camera_);
 }

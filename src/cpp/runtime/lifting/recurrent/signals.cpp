@@ -128,7 +128,7 @@ void Trail::advance(const Rays& rays, float dt) noexcept {
     const Vec3 moved = movement(last_, rays);
     const bool quick = dt < kQuickSeconds && age_ > 0;
     jolt_ += dt / (dt + kShakenSeconds) * ((quick ? norm(moved - dt * drift_) : 0) - jolt_);
-    const float shaken = std::min(std::pow(jolt_ / kShakenJolt, 4.f), 1.f);
+    const float share = std::min(jolt_ / kShakenJolt, 1.f), shaken = share * share * share * share;
     const float span = std::max(dt, std::lerp(kDriftSeconds, kShakenSeconds, shaken));
     drift_ = (1 - dt / span) * drift_ + (1 / span) * moved;
     age_ = std::min(age_ + dt, kLongestSeconds);
