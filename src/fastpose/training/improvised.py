@@ -129,7 +129,7 @@ def _stand(angles: Joints, stance: _Stance) -> NDArray:
     """(frames, 26, 3) with y up: the stance's soles lie on the floor, in line with the centre of mass."""
     points, axes = posed(angles)
     base = np.mean([points[f"{side}_ankle"] for side in stance.feet], axis=0)
-    leftwards = unit(sum(axes[f"{side}_foot"][..., 0] for side in stance.feet))
+    leftwards = unit(np.sum([axes[f"{side}_foot"][..., 0] for side in stance.feet], axis=0))
     up = sum(2 * share * middle(points, joint) for joint, share in _MASS.items()) - base
     if len(stance.feet) == 2:
         line = unit(points["left_ankle"] - points["right_ankle"])
