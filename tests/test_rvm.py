@@ -106,6 +106,11 @@ def test_degenerate_samples_give_a_finite_model_that_saves(case, kernel, solver,
     assert (((mean - y) ** 2).mean(axis=0) <= y.var(axis=0) + 1e-12).all()
 
 
+def test_one_repeated_sample_keeps_scikit_learns_width():
+    x = np.tile([0.1, 0.7, 3.3], (50, 1))
+    assert RelevanceVectorRegressor().fit(x, np.arange(50.0)).gamma_ == pytest.approx(1 / (3 * x.var()))
+
+
 def test_noise_alone_leaves_only_the_bias(rng):
     y = rng.normal(size=(100, 30))
     model = RelevanceVectorRegressor("linear").fit(rng.normal(size=(100, 1)), y)

@@ -143,7 +143,8 @@ class RelevanceVectorRegressor(Saveable, MultiOutputMixin, RegressorMixin, BaseE
         if self.kernel == "linear":
             return 0.0
         if self.gamma == "scale":
-            return float(1 / (min(x.shape[1] * x.var(), _WIDEST * x.var(axis=0).sum()) or x.shape[1]))
+            centred = x.var(axis=0).sum() if np.ptp(x, axis=0).any() else np.inf
+            return float(1 / (min(x.shape[1] * x.var(), _WIDEST * centred) or x.shape[1]))
         return 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
 
     def _to_arrays(self) -> dict[str, np.ndarray]:

@@ -139,20 +139,31 @@ def test_a_file_knows_the_facing_from_a_walk_that_comes_later(room):
     assert np.mean(misses < sigma) > 0.8 > np.mean(misses < sigma / 3)
 
 
+def tilts(joints):
+    """Degrees by which bodies lean away from the camera."""
+    length = joints[:, 8] - joints[:, [3, 6]].mean(axis=1)
+    return np.degrees(np.arctan2(length[:, 2], -length[:, 1]))
+
+
 def tilt_errors(studio, points, **options):
-    """Degrees by which a file's bodies lean towards the camera, beyond the truth."""
-    frames = fastpose.estimate(
-        list(studio.film([points])), "silhouette", camera=studio.camera, fps=FPS, **options
-    )
-    found, truth = np.array([frame.joints[0] for frame in frames]), studio.view(points).points
-    found, truth = (joints[:, 8] - joints[:, [3, 6]].mean(axis=1) for joints in (found, truth))
-    return np.degrees(np.arctan2(found[:, 2], -found[:, 1]) - np.arctan2(truth[:, 2], -truth[:, 1]))
+    frames = list(studio.film([points]))
+    poses = fastpose.estimate(frames, "silhouette", camera=studio.camera, fps=FPS, **options)
+    return tilts(np.array([frame.joints[0] for frame in poses])) - tilts(studio.view(points).points)
 
 
 @pytest.mark.parametrize(("height", "aim"), [(1.0, 1.0), (1.7, 0.9), (4.0, 0.9)])
 def test_a_walk_in_depth_tells_how_far_the_camera_looks_down(height, aim):
     studio = Studio(STUDIO.camera, eye=(0, height, 5), target=(0, aim, 0))
     assert abs(tilt_errors(studio, path((-1.2, 0, -2), heading=35)).mean()) < 5
+
+
+def test_a_camera_that_is_aimed_anew_gets_a_new_horizon():
+    steep, level = (Studio(STUDIO.camera, eye=(0, height, 5), target=(0, 1, 0)) for height in (4, 1))
+    points, frames = path((-1.2, 0, -2), heading=35), []
+    for studio in (steep, level):
+        frames += [next(studio.film([path((50, 0, 0))]))] * 20 + list(studio.film([points]))
+    found = np.array([people.joints[0] for people in run(frames, prime=False)[-20:]])
+    assert abs(np.mean(tilts(found) - tilts(level.view(points).points[-20:]))) < 7
 
 
 def test_jumps_are_not_taken_for_a_steep_camera():

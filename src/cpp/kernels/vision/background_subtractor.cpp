@@ -109,8 +109,7 @@ void BackgroundSubtractor::apply(const Image& frame, int patience) noexcept {
   const SceneChange change = started_ ? measure_change(frame, background_) : SceneChange{};
   disturbed_frames_ = change.disturbed ? disturbed_frames_ + 1 : 0;
   if (!started_ || change.disturbed) {
-    if (!std::exchange(started_, true) || disturbed_frames_ % kLongestDisturbance == 0)
-      background_.reset(frame);
+    if (!std::exchange(started_, true) || has_relearnt()) background_.reset(frame);
     std::ranges::fill(mask_.values, 0);
     blobs_ = {};
     return;
@@ -186,6 +185,10 @@ auto BackgroundSubtractor::examine_side(const Image& frame, const Blob& blob, in
     side.solid += norm(in_frame) > 1.5f * norm(in_background);
   }
   return side;
+}
+
+bool BackgroundSubtractor::has_relearnt() const noexcept {
+  return disturbed_frames_ > 0 && disturbed_frames_ % kLongestDisturbance == 0;
 }
 
 bool BackgroundSubtractor::is_solid(const Image& frame, const Blob& blob) const noexcept {

@@ -41,6 +41,8 @@ class BackgroundSubtractor {
   bool disturbed() const { return disturbed_frames_ > 0; }
   /// Whether a blob of `frame`, the last one, is outlined in it on both sides, as a ghost is not.
   bool is_solid(const Image& frame, const Blob& blob) const noexcept;
+  /// Whether the last frame became the background, after the camera or the light had changed for a while.
+  bool has_relearnt() const noexcept;
 
  private:
   /// Counts of a blob's runs by what lies at their left or right ends.

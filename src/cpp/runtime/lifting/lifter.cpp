@@ -10,6 +10,7 @@
 namespace fastpose {
 namespace {
 
+/// How far the limb joints are drawn to their rays. The feet always turn.
 /// A frame on its own has nothing better than its keypoints. In a track, half of the gap is their jitter; and
 /// smoothed frames go on to a fit that weighs their rays itself.
 constexpr float kAlonePull = 1, kTrackedPull = 0.5f, kSmoothedPull = 0;

@@ -31,6 +31,11 @@ void Hindsight::clear() noexcept {
   pasts_.clear();
 }
 
+void Hindsight::settle(const Horizon& horizon) noexcept {
+  for (auto& frame : records_)
+    for (Record& record : frame) record.dip = record.dip_under(horizon);
+}
+
 Index Hindsight::revise(std::span<FoundFrame> frames, std::span<const Record> newest, bool ends,
                         const Means& means) {
   const Index held = std::ssize(frames);
@@ -108,8 +113,7 @@ void Hindsight::decide(std::span<const Step> steps, Past& past, const Means& mea
     const float elapsed = between(std::exchange(now.time, steps[i].time), steps[i].time);
     const Travel travel = now.heading.walk(steps[i].velocity, elapsed);
     const Record& record = *steps[i].record;
-    reader.read(record.seen.patch, {horizon.dip(record.place.centre), record.place.height}, travel,
-                beliefs[i]);
+    reader.read(record.seen.patch, {record.dip_under(horizon), record.place.height}, travel, beliefs[i]);
     if (beliefs[i].count == 0) continue;
     weigh_by_past(now.belief, elapsed, travel, beliefs[i]);
     now.belief = beliefs[i];

@@ -19,7 +19,10 @@ class Hindsight {
     Seen seen;
     SilhouetteTrack::Place place;
     Stance stance;
-    float odds;  ///< As in `Readings`.
+    float odds;                  ///< As in `Readings`.
+    std::optional<float> dip{};  ///< Set once the horizon no longer applies to it.
+
+    float dip_under(const Horizon& horizon) const { return dip.value_or(horizon.dip(place.centre)); }
   };
 
   /// What the second reading takes from the front end.
@@ -32,6 +35,8 @@ class Hindsight {
   /// As `FrontEnd::revise`. `newest` are the people of the last of the `frames`, if that is new. Someone who
   /// turns out to be no person loses their keypoints.
   Index revise(std::span<FoundFrame> frames, std::span<const Record> newest, bool ends, const Means& means);
+  /// Fixes the angles from which the people so far were seen, before `horizon` is forgotten.
+  void settle(const Horizon& horizon) noexcept;
   void clear() noexcept;
 
  private:

@@ -24,6 +24,7 @@ class SilhouetteFinder {
   Blob regather(const Blob& blob) noexcept { return subtractor_.regather(last_frame_, blob); }
   void cover(const Blob& blob) noexcept { subtractor_.cover(blob); }
   bool is_solid(const Blob& person) const noexcept { return subtractor_.is_solid(last_frame_, person); }
+  bool has_relearnt() const noexcept { return subtractor_.has_relearnt(); }
   /// Stops a silhouette that holds still from joining the background.
   void keep(const Blob& person) noexcept { subtractor_.keep(person); }
 

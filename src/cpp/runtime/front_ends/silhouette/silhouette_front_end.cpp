@@ -50,6 +50,7 @@ int SilhouetteFrontEnd::detect(const Image& frame, double time, std::span<Detect
   std::fill(updated_.begin(), updated_.end(), false);
   int count = 0;
   const std::span<const Blob> blobs = finder_.find(frame, time);
+  if (finder_.has_relearnt()) forget_horizon();
   taken_.clear();
   records_.clear();
   for (Index i = 0; i < std::ssize(blobs) && count < capacity_; ++i) {
@@ -70,6 +71,13 @@ int SilhouetteFrontEnd::detect(const Image& frame, double time, std::span<Detect
     taken_.push_back({blob, gathered});
   }
   return count;
+}
+
+/// The camera may have been aimed anew.
+void SilhouetteFrontEnd::forget_horizon() noexcept {
+  hindsight_.settle(horizon_);
+  horizon_.reset();
+  for (SilhouetteTrack& track : tracks_) track.witness() = {};
 }
 
 /// Someone who matches the background falls into pieces, and a piece may itself pass for a small person.

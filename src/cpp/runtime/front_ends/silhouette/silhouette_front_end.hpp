@@ -30,6 +30,7 @@ class SilhouetteFrontEnd final : public FrontEnd {
     bool owns(const Blob& piece) const;
   };
 
+  void forget_horizon() noexcept;
   bool look_again(Blob& blob, std::span<const Blob> larger, double time, bool accepted);
   SilhouetteTrack::Place sight(const Patch& patch, double time) const;
   bool accept(const Blob& blob, std::span<const Blob> larger, double time, Readings& readings);
