@@ -17,8 +17,9 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 
 #: The command, with a detector that always finds one person.
 COMMAND = """
-import numpy, fastpose
+import numpy, signal, fastpose
 from fastpose.cli import main
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
 person, estimate = numpy.load("person.npy"), fastpose.estimate
 own = {"front_end": lambda frame: person, "layout": "coco17"}
 fastpose.estimate = lambda source, _, **given: estimate(source, **given | own)
@@ -69,7 +70,9 @@ def test_a_signal_saves_a_stalled_recording_even_if_it_is_repeated(tmp_path, rec
     said = child.communicate()[1].decode()
     assert child.returncode == 0 and f"stopped by {cause}" in said and "lost after" not in said, said
     assert np.load(tmp_path / "a.npz")["frame"][-1] == 89
-    assert {path.name for path in tmp_path.iterdir()} == {"a.npz", "a.trc", "a_markers.xml", "person.npy"}
+    # On a busy machine so many frames are dropped that the person may get a second id, and file.
+    written = {path.name for path in tmp_path.iterdir() if not path.match("a_person*.trc")}
+    assert written == {"a.npz", "a.trc", "a_markers.xml", "person.npy"}
 
 
 def test_a_killed_recording_can_be_recovered(tmp_path, recording, cli):

@@ -84,14 +84,14 @@ def _perform(stance: _Stance, takes: int, random: Generator) -> NDArray:
     if len(stance.feet) == 2:  # Poses with the feet alike follow each other, so that those hardly slide.
         left, right = points[keys][:, indices(["left_ankle", "right_ankle"])].swapaxes(0, 1)
         keys = keys[np.lexsort([(left - right)[:, 2], np.round((left - right)[:, 0], 1)])]
-    keys = keys[: len(keys) // _KEYS * _KEYS].reshape(-1, _KEYS)
+    by_take = keys[: len(keys) // _KEYS * _KEYS].reshape(-1, _KEYS)
     angles = {}
     for side, names in (("", TRUNK), *((side, ARM) for side in SIDES), (None, LEG)):
-        blend = _blend(len(keys), random)
+        blend = _blend(len(by_take), random)
         for joint in candidates:
             if joint[1] in names and side in (joint[0], None):
-                angles[joint] = np.einsum("tfk,tk->tf", blend, candidates[joint][keys]).ravel()
-    return _stand(angles, stance).reshape(len(keys), _FRAMES, len(POINTS), 3)
+                angles[joint] = np.einsum("tfk,tk->tf", blend, candidates[joint][by_take]).ravel()
+    return _stand(angles, stance).reshape(len(by_take), _FRAMES, len(POINTS), 3)
 
 
 def _poses(stance: _Stance, count: int, random: Generator) -> Joints:
