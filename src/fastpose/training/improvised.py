@@ -17,7 +17,7 @@ from fastpose.skeleton import POINTS, indices
 from fastpose.training.puppet import ARM, LEG, SIDES, TRUNK, Joints, posed
 
 _FPS, _FRAMES, _KEYS = 12.0, 48, 4
-#: Each joint's share of the body's mass, with each segment's split between its ends (after Dempster).
+#: Roughly each joint's share of the body's mass, with each segment's split between its ends.
 _MASS = {"hip": 0.175, "knee": 0.07, "ankle": 0.035, "shoulder": 0.19, "elbow": 0.02, "wrist": 0.01}
 _STEEPEST_SHANK = np.radians(48)
 
